@@ -1,0 +1,72 @@
+// Turns what a program hands over into parts.
+
+import { encodeBase64 } from "./base64.ts";
+import { describeViolations, quote } from "./errors.ts";
+import { isObject } from "./json.ts";
+import type { WireLimits } from "./limits.ts";
+import { check } from "./read.ts";
+import type { OneOf, Part } from "./types.ts";
+
+/** A part as a program may write it: with bytes in place of base64, and any data that JSON can hold. */
+export type PartInput = OneOf<{
+  text: string;
+  raw: string | Uint8Array;
+  bytes: Uint8Array;
+  url: string;
+  data: object | string | number | boolean | null;
+}> & { mediaType?: string; filename?: string; metadata?: object };
+
+/** One piece of content: text, bytes or a part. */
+export type Chunk = string | Uint8Array | PartInput;
+
+/** What a message or an artifact is made from. */
+export type Content = Chunk | readonly Chunk[];
+
+/** Valid parts that share nothing with `content`. Throws a `TypeError` that says how to mend invalid content. */
+export function toParts(content: Content, limits?: WireLimits): Part[] {
+  if (typeof content === "string") return [{ text: content }];
+  const chunks: readonly unknown[] = Array.isArray(content) ? content : [content];
+  return chunks.map((chunk) => toPart(chunk, limits));
+}
+
+function toPart(chunk: unknown, limits: WireLimits | undefined): Part {
+  if (typeof chunk === "string") return { text: chunk };
+  if (chunk instanceof Uint8Array) return { raw: encodeBase64(chunk) };
+  if (!isObject(chunk)) throw invalidContent(`${quote(chunk)} is not content`);
+  const { bytes, raw = bytes, data, metadata, ...rest } = chunk;
+  const stray = Object.keys(rest).find((key) => !["text", "url", "mediaType", "filename"].includes(key));
+  // Dropping the key would lose part of an answer without a word.
+  if (stray !== undefined) throw invalidContent(`a part has no field ${quote(stray)}`);
+  const part = {
+    ...rest,
+    raw: raw instanceof Uint8Array ? encodeBase64(raw) : raw,
+    data: copyJson(data),
+    metadata: copyJson(metadata),
+  };
+  const { value, violations } = check("Part", part, limits);
+  if (violations) throw invalidContent(describeViolations(violations));
+  return value;
+}
+
+/** A value as it will be after a trip through JSON. Throws a `TypeError` where JSON would silently empty it. */
+export function copyJson(value: unknown): unknown {
+  const json: string | undefined = JSON.stringify(value);
+  // A Map, a Set or a forgotten `await` comes out as `{}`. Only then is the slower, checking pass needed.
+  if (json?.includes("{}")) JSON.stringify(value, refuseHollow);
+  return json === undefined ? undefined : JSON.parse(json);
+}
+
+function refuseHollow(key: string, value: unknown): unknown {
+  if (value instanceof Map || value instanceof Set || value instanceof Promise) {
+    throw new TypeError(
+      `JSON cannot hold the ${value.constructor.name}${key && ` at ${quote(key)}`}: use a plain object or a list`,
+    );
+  }
+  return value;
+}
+
+function invalidContent(reason: string): TypeError {
+  return new TypeError(
+    `Invalid content: ${reason}. Give a string, bytes, or a part such as { text }, { data }, { bytes } or { url }`,
+  );
+}

@@ -1,0 +1,144 @@
+// The error table (§5.4, §9.5), and the one error class.
+
+import type { JsonObject, Task } from "./types.ts";
+
+/** How one error is spelled on each binding. */
+export interface ErrorRow {
+  readonly jsonrpc: number;
+  readonly http: number;
+  /** The name of the `google.rpc.Code`. */
+  readonly grpc: string;
+}
+
+const row = (jsonrpc: number, http: number, grpc: string): ErrorRow => ({ jsonrpc, http, grpc });
+
+/** Every error that travels, by the `reason` of its `ErrorInfo`. Of rows that share a number, the first owns it. */
+export const ERRORS = {
+  TASK_NOT_FOUND: row(-32001, 404, "NOT_FOUND"),
+  TASK_NOT_CANCELABLE: row(-32002, 400, "FAILED_PRECONDITION"),
+  PUSH_NOTIFICATION_NOT_SUPPORTED: row(-32003, 400, "FAILED_PRECONDITION"),
+  UNSUPPORTED_OPERATION: row(-32004, 400, "FAILED_PRECONDITION"),
+  CONTENT_TYPE_NOT_SUPPORTED: row(-32005, 400, "INVALID_ARGUMENT"),
+  INVALID_AGENT_RESPONSE: row(-32006, 500, "INTERNAL"),
+  EXTENDED_AGENT_CARD_NOT_CONFIGURED: row(-32007, 400, "FAILED_PRECONDITION"),
+  EXTENSION_SUPPORT_REQUIRED: row(-32008, 400, "FAILED_PRECONDITION"),
+  VERSION_NOT_SUPPORTED: row(-32009, 400, "FAILED_PRECONDITION"),
+  PARSE_ERROR: row(-32700, 400, "INVALID_ARGUMENT"),
+  INVALID_REQUEST: row(-32600, 400, "INVALID_ARGUMENT"),
+  METHOD_NOT_FOUND: row(-32601, 404, "UNIMPLEMENTED"),
+  INVALID_PARAMS: row(-32602, 400, "INVALID_ARGUMENT"),
+  INTERNAL_ERROR: row(-32603, 500, "INTERNAL"),
+  // The specification gives the rest no JSON-RPC code, so there too they carry their HTTP status.
+  UNAUTHENTICATED: row(-32000, 401, "UNAUTHENTICATED"),
+  PERMISSION_DENIED: row(-32000, 403, "PERMISSION_DENIED"),
+  PAYLOAD_TOO_LARGE: row(-32600, 413, "RESOURCE_EXHAUSTED"),
+  RATE_LIMITED: row(-32000, 429, "RESOURCE_EXHAUSTED"),
+  UNAVAILABLE: row(-32603, 503, "UNAVAILABLE"),
+} as const satisfies Record<string, ErrorRow>;
+
+/** The code of an error that a server can send. */
+export type WireErrorCode = keyof typeof ERRORS;
+
+/** The code of any error. Those beyond the table are a client's own findings, and never travel. */
+export type ErrorCode =
+  | WireErrorCode
+  | "CONNECTION_FAILED"
+  | "TIMEOUT"
+  | "INVALID_CARD"
+  | "TASK_FAILED"
+  | "TASK_REJECTED"
+  | "TASK_CANCELED";
+
+/** What an error can carry beside its code and message. */
+export interface A2AErrorOptions {
+  /** `google.rpc` detail objects, each with an `@type`. */
+  details?: readonly JsonObject[];
+  /** The task that failed, or that was being followed. */
+  task?: Task;
+  /** The peer that a client was calling. */
+  url?: string;
+  /** How long to wait before trying again. */
+  retryAfterMs?: number;
+  cause?: unknown;
+}
+
+const BRAND = Symbol.for("parley-a2a.A2AError");
+
+/** Every protocol failure. Its `code` is the same on every binding. */
+export class A2AError extends Error {
+  override readonly name = "A2AError";
+  readonly code: ErrorCode;
+  readonly details: readonly JsonObject[];
+  declare readonly task?: Task;
+  declare readonly url?: string;
+  declare readonly retryAfterMs?: number;
+
+  constructor(code: ErrorCode, message: string, { details = [], cause, ...rest }: A2AErrorOptions = {}) {
+    super(message, cause === undefined ? undefined : { cause });
+    this.code = code;
+    this.details = details;
+    Object.assign(this, rest);
+  }
+
+  get [BRAND](): true {
+    return true;
+  }
+
+  /** Also recognises errors from another copy of the package, as bundlers and loaders make. */
+  static override [Symbol.hasInstance](value: unknown): value is A2AError {
+    return typeof value === "object" && value !== null && BRAND in value;
+  }
+}
+
+/** Whether a code is in the table. */
+export function isWireErrorCode(code: string): code is WireErrorCode {
+  return Object.hasOwn(ERRORS, code);
+}
+
+/** The `@type` of the detail that names an error. */
+export const ERROR_INFO = "type.googleapis.com/google.rpc.ErrorInfo";
+
+/** The `@type` of the detail that names invalid fields. */
+export const BAD_REQUEST = "type.googleapis.com/google.rpc.BadRequest";
+
+/** One invalid field. The description reads on from the field's path: `message.parts` `is required`. */
+export type Violation = { field: string; description: string };
+
+/** Violations as one sentence. */
+export function describeViolations(violations: readonly Violation[]): string {
+  return violations.map(({ field, description }) => `${field || "the value"} ${description}`).join("; ");
+}
+
+/** The error for a request with invalid fields. */
+export function invalidParams(...violations: Violation[]): A2AError {
+  return new A2AError("INVALID_PARAMS", `Invalid parameters: ${describeViolations(violations)}`, {
+    details: [{ "@type": BAD_REQUEST, fieldViolations: violations }],
+  });
+}
+
+/** An error as each binding sends it. */
+export interface WireError extends ErrorRow {
+  readonly message: string;
+  readonly details: readonly JsonObject[];
+}
+
+/** Spells an error for the wire, with its `ErrorInfo` first (§11.6). */
+export function toWireError(error: A2AError): WireError {
+  const reason = isWireErrorCode(error.code) ? error.code : "INTERNAL_ERROR";
+  const info = { "@type": ERROR_INFO, reason, domain: "a2a-protocol.org" };
+  const named = error.details.some((detail) => detail["@type"] === ERROR_INFO);
+  return {
+    ...ERRORS[reason],
+    message: error.message,
+    details: named ? error.details : [info, ...error.details],
+  };
+}
+
+/** Someone else's value as an error message shows it: short, and on one line. */
+export function quote(value: unknown): string {
+  if (Array.isArray(value)) return "a list";
+  if (typeof value === "object" && value !== null) return "an object";
+  if (typeof value === "function") return "a function";
+  if (typeof value !== "string") return String(value);
+  return JSON.stringify(value.length > 80 ? `${value.slice(0, 80)}…` : value);
+}
