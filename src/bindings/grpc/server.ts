@@ -1,0 +1,140 @@
+// The server half of the gRPC binding (§10). grpc-js keeps deadlines: a call past its own is cancelled, which
+// like any disconnect ends a stream and leaves its task running.
+
+import {
+  Metadata,
+  type Server,
+  type ServerUnaryCall,
+  type ServerWritableStream,
+  type StatusObject,
+  type sendUnaryData,
+} from "@grpc/grpc-js";
+import { A2AError, toWireError } from "../../protocol/errors.ts";
+import { parseOwn } from "../../protocol/json.ts";
+import type { WireLimits } from "../../protocol/limits.ts";
+import { isStreaming, type StreamingName, type UnaryName } from "../../protocol/operations.ts";
+import { toV03Error } from "../../protocol/v03/errors.ts";
+import { type ProtocolVersion, V03 } from "../../protocol/v03/names.ts";
+import type { EventSink, Incoming, Service } from "../service.ts";
+import { asBytes, type GrpcMethod, methodsOf } from "./methods.ts";
+import { toStatus } from "./status.ts";
+
+/** One version's service. Its requests and responses are in that version's ProtoJSON. */
+export interface GrpcService {
+  readonly service: Service;
+  readonly version: ProtocolVersion;
+  readonly limits: WireLimits;
+}
+
+/** A call's metadata as service parameters (§10.2). */
+class IncomingCall implements Incoming {
+  readonly #call: ServerUnaryCall<Buffer, Buffer>;
+  #reply: Metadata | undefined;
+
+  constructor(call: ServerUnaryCall<Buffer, Buffer>) {
+    this.#call = call;
+  }
+
+  header(name: string): string | undefined {
+    const values = this.#call.metadata.get(name);
+    return values.length > 0 ? values.join(", ") : undefined;
+  }
+
+  query(): undefined {
+    return undefined;
+  }
+
+  setHeader(name: string, value: string): void {
+    this.#reply ??= new Metadata();
+    this.#reply.set(name, value);
+  }
+
+  /** Call before anything else is sent. */
+  sendHeaders(): void {
+    if (this.#reply) this.#call.sendMetadata(this.#reply);
+    this.#reply = undefined;
+  }
+
+  /** A failure's headers, such as `retry-after`, go in its trailers, where clients look for them. */
+  failure(error: unknown, version: ProtocolVersion): StatusObject {
+    const known =
+      error instanceof A2AError ? error : new A2AError("INTERNAL_ERROR", "The response could not be sent");
+    const old = version === V03 ? toV03Error(known) : undefined;
+    const status = toStatus(old ? { ...old, message: `${old.type}: ${old.message}` } : toWireError(known));
+    if (this.#reply) status.metadata.merge(this.#reply);
+    if (known.retryAfterMs !== undefined)
+      status.metadata.set("retry-after", String(Math.ceil(known.retryAfterMs / 1000)));
+    return status;
+  }
+}
+
+function decode({ request }: GrpcMethod, bytes: Buffer, { depth }: WireLimits): unknown {
+  try {
+    return request.decode(bytes, depth);
+  } catch (fault) {
+    throw new A2AError("INVALID_PARAMS", `The request ${fault instanceof Error ? fault.message : fault}`);
+  }
+}
+
+function unaryHandler(operation: UnaryName, method: GrpcMethod, { service, version, limits }: GrpcService) {
+  return async (call: ServerUnaryCall<Buffer, Buffer>, respond: sendUnaryData<Buffer>): Promise<void> => {
+    const incoming = new IncomingCall(call);
+    try {
+      const json = await service.unary(operation, decode(method, call.request, limits), incoming);
+      const bytes = method.response.encode(parseOwn(json));
+      incoming.sendHeaders();
+      respond(null, bytes);
+    } catch (error) {
+      respond(incoming.failure(error, version));
+    }
+  };
+}
+
+function streamHandler(
+  operation: StreamingName,
+  method: GrpcMethod,
+  { service, version, limits }: GrpcService,
+) {
+  return async (call: ServerWritableStream<Buffer, Buffer>): Promise<void> => {
+    const incoming = new IncomingCall(call);
+    const sink: EventSink = {
+      write(events) {
+        incoming.sendHeaders();
+        for (const event of events) call.write(method.response.encode(parseOwn(event)));
+        return !call.writableNeedDrain;
+      },
+      end: () => call.end(),
+      // This is how grpc-js ends a stream with a status, after what has been written.
+      fail: (error: unknown) => call.emit("error", incoming.failure(error, version)),
+    };
+    try {
+      const subscription = await service.stream(
+        operation,
+        decode(method, call.request, limits),
+        incoming,
+        sink,
+      );
+      if (call.destroyed) return subscription.close();
+      call.on("drain", () => subscription.resume()).once("close", () => subscription.close());
+      // The call may have drained before there was a subscription to tell.
+      if (!call.writableNeedDrain) subscription.resume();
+    } catch (error) {
+      call.emit("error", incoming.failure(error, version));
+    }
+  };
+}
+
+/** Serves a version's `A2AService`. */
+export function serveA2A(server: Server, served: GrpcService): void {
+  for (const [operation, method] of methodsOf(served.version)) {
+    if (isStreaming(operation))
+      server.register(
+        method.path,
+        streamHandler(operation, method, served),
+        asBytes,
+        asBytes,
+        "serverStream",
+      );
+    else server.register(method.path, unaryHandler(operation, method, served), asBytes, asBytes, "unary");
+  }
+}
