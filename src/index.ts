@@ -1,3 +1,21 @@
+export {
+  type AgentDefinition,
+  type AnyAgent,
+  defineAgent,
+  type SkillDefinition,
+} from "./agent/definition.ts";
+export {
+  type ArtifactOptions,
+  type Caller,
+  type Outcome,
+  type Output,
+  type Received,
+  type RunningTask,
+  type RunResult,
+  type StepContext,
+  type StepOptions,
+  TurnAborted,
+} from "./agent/running-task.ts";
 export type * from "./protocol/card-types.ts";
 export type { Chunk, Content, PartInput } from "./protocol/content.ts";
 export type { Duration } from "./protocol/duration.ts";
