@@ -1,17 +1,11 @@
 // What the server half of every binding calls. A binding only decodes and encodes.
 
 import type { A2AError } from "../protocol/errors.ts";
+import type { Incoming } from "../protocol/incoming.ts";
 import type { StreamingName, UnaryName } from "../protocol/operations.ts";
+import type { ProtocolVersion } from "../protocol/v03/names.ts";
 
-/** What a binding knows of a call, beside its request. */
-export interface Incoming {
-  /** An HTTP header or gRPC metadata value, by its name in lower case. */
-  header(name: string): string | undefined;
-  /** A query parameter. Only the HTTP bindings have any. */
-  query(name: string): string | undefined;
-  /** Adds a header to the response. It has no effect once the response has begun. */
-  setHeader(name: string, value: string): void;
-}
+export type { Incoming };
 
 /** Where a stream's events go. After `end` or `fail`, nothing more is called. */
 export interface EventSink {
@@ -32,18 +26,24 @@ export interface Subscription {
   close(): void;
 }
 
-/**
- * One agent's operations. `params` is the request in the 1.0 JSON shape, not yet validated. Both methods reject
- * only with an `A2AError` that is safe to send.
- */
+/** One agent's operations. Every method here fails only with an `A2AError` that is safe to send. */
 export interface Service {
-  /** Resolves with the response as JSON text. */
-  unary(operation: UnaryName, params: unknown, incoming: Incoming): Promise<string>;
+  /** Finds out who calls. A binding asks before it reads a body, so that a stranger cannot make it hold one. */
+  admit(incoming: Incoming): Admitted | Promise<Admitted>;
+}
+
+/**
+ * A call that may go on. `params` is the request in the 1.0 JSON shape, not yet validated, and answers are in
+ * that shape too, whatever the caller's `version`.
+ */
+export interface Admitted {
+  /** Resolves with the response as JSON text. An extended card comes in the form that `version` reads. */
+  unary(operation: UnaryName, params: unknown, version: ProtocolVersion): Promise<string>;
   /** Rejects only before the first event. The sink may be written to, and ended, before this resolves. */
   stream(
     operation: StreamingName,
     params: unknown,
-    incoming: Incoming,
+    version: ProtocolVersion,
     sink: EventSink,
   ): Promise<Subscription>;
 }

@@ -44,6 +44,14 @@ class IncomingCall implements Incoming {
     return undefined;
   }
 
+  remoteAddress(): string {
+    return this.#call.getPeer().replace(/:\d+$/, "");
+  }
+
+  peerCertificate(): Uint8Array | undefined {
+    return this.#call.getAuthContext().sslPeerCertificate?.raw;
+  }
+
   setHeader(name: string, value: string): void {
     this.#reply ??= new Metadata();
     this.#reply.set(name, value);
@@ -80,7 +88,8 @@ function unaryHandler(operation: UnaryName, method: GrpcMethod, { service, versi
   return async (call: ServerUnaryCall<Buffer, Buffer>, respond: sendUnaryData<Buffer>): Promise<void> => {
     const incoming = new IncomingCall(call);
     try {
-      const json = await service.unary(operation, decode(method, call.request, limits), incoming);
+      const admitted = await service.admit(incoming);
+      const json = await admitted.unary(operation, decode(method, call.request, limits), version);
       const bytes = method.response.encode(parseOwn(json));
       incoming.sendHeaders();
       respond(null, bytes);
@@ -108,10 +117,11 @@ function streamHandler(
       fail: (error: unknown) => call.emit("error", incoming.failure(error, version)),
     };
     try {
-      const subscription = await service.stream(
+      const admitted = await service.admit(incoming);
+      const subscription = await admitted.stream(
         operation,
         decode(method, call.request, limits),
-        incoming,
+        version,
         sink,
       );
       if (call.destroyed) return subscription.close();
