@@ -1,0 +1,91 @@
+// What every way to authenticate has in common.
+
+import type { SecurityScheme } from "../../protocol/card-types.ts";
+import { quote } from "../../protocol/errors.ts";
+import type { Incoming } from "../../protocol/incoming.ts";
+import { isObject } from "../../protocol/json.ts";
+import { refuseUnknownKeys } from "../../protocol/option-names.ts";
+import { andThen, type Eventually } from "./eventually.ts";
+import { type Identity, identityOf, textsOf } from "./identity.ts";
+
+/** Why a credential is no good. The caller reads it, so it never quotes the credential. */
+export interface Refusal {
+  readonly refused: string;
+}
+
+/** What a scheme makes of a call. `undefined` means that the call has no credential of its kind. */
+export type Verdict = Identity | Refusal | undefined;
+
+/** A way to authenticate, as `apiKey`, `bearer`, `basic`, `oauth2`, `openIdConnect` and `mutualTls` make it. */
+export interface Scheme {
+  readonly name: string;
+  readonly credential: Credential;
+  /** What every call must have been granted. */
+  readonly requiredScopes: readonly string[];
+  /** For `WWW-Authenticate`. */
+  readonly challenge: string;
+  /** What a caller must send, to follow "Send". */
+  readonly wanted: string;
+  /** The card's entries, any one of which leads to a credential. `scopes` are all that the agent uses. */
+  describe(scopes: readonly string[]): Eventually<Record<string, SecurityScheme>>;
+  /** Whether some caller could have this scope. */
+  grants(scope: string): boolean;
+  /** What must never appear in a card. */
+  secrets(): readonly string[];
+  verify(incoming: Incoming): Verdict | Promise<Verdict>;
+}
+
+/** The kinds of credential, from the most personal to the most likely to be shared, as a gateway's is. */
+export const CREDENTIALS = ["authorization", "key", "certificate"] as const;
+
+/** A kind of credential. */
+export type Credential = (typeof CREDENTIALS)[number];
+
+/** What every scheme takes. */
+export interface SchemeOptions {
+  /** The scheme's key in the card. Except with OAuth, it is also the callers' issuer, so their tasks are tied to it. */
+  name?: string;
+  /** For the card. */
+  description?: string;
+  /** What every call must have been granted. A skill's `scopes` come on top. */
+  requiredScopes?: readonly string[];
+}
+
+/** The parts of a scheme that follow from its options alone. `factory` is also its default name. */
+export function schemeBasics(
+  factory: string,
+  options: SchemeOptions,
+  ownKeys: readonly string[],
+): Pick<Scheme, "name" | "requiredScopes"> {
+  if (!isObject(options)) throw new TypeError(`${factory}() takes an object of options`);
+  refuseUnknownKeys(options, [...ownKeys, "name", "description", "requiredScopes"], `${factory}()`);
+  const { name = factory, requiredScopes } = options;
+  if (typeof name !== "string" || !/^[\w.-]+$/.test(name))
+    throw new TypeError(`${factory}(): name must be letters, digits, ".", "_" and "-", not ${quote(name)}`);
+  return { name, requiredScopes: textsOf(requiredScopes) };
+}
+
+/** The card's `description` field, if there is one. */
+export function described({ description }: SchemeOptions): { description?: string } {
+  return description === undefined ? {} : { description };
+}
+
+/** The verdict in the answer of a user's verifier. */
+export function verdictOf(
+  answer: Eventually<unknown>,
+  issuer: string,
+  refusal: Refusal,
+): Verdict | Promise<Verdict> {
+  return andThen(answer, (result): Verdict => identityOf(result, issuer) ?? refusal);
+}
+
+/** The challenge of RFC 6750. */
+export const BEARER_CHALLENGE = 'Bearer realm="a2a"';
+
+/** What follows the scheme in the `Authorization` header. `scheme` is in lower case. */
+export function authorization(incoming: Incoming, scheme: string): string | undefined {
+  const header = incoming.header("authorization");
+  if (header?.[scheme.length] !== " " || header.slice(0, scheme.length).toLowerCase() !== scheme)
+    return undefined;
+  return header.slice(scheme.length + 1).trim() || undefined;
+}
