@@ -2,7 +2,7 @@
 // whether a write is stale or a repeat.
 
 import type { TaskState } from "../protocol/types.ts";
-import type { NewWebhook } from "./webhook-contract.ts";
+import type { NewWebhook, WebhookStore, WebhookWrite } from "./webhook-contract.ts";
 
 /** Whose a task is. Anonymous callers share the owner `""`, and the tenant is `""` where there are none. */
 export interface Home {
@@ -109,7 +109,7 @@ export interface FollowWrite {
 }
 
 /** One part of a commit. */
-export type Write = TaskWrite | FollowWrite;
+export type Write = TaskWrite | FollowWrite | WebhookWrite;
 
 /** What became of a write. A stale write found another epoch, or no task. */
 export type WriteResult = "done" | "stale" | { readonly repeatOf: string } | StoreError;
@@ -145,8 +145,11 @@ export interface ListPage {
 }
 
 /** Where tasks are kept. Every method fails with a `StoreError`, and shows only what is committed. */
-export interface Store {
-  /** Makes the writes in order, and resolves once they are durable. Each is made whole or not at all. */
+export interface Store extends WebhookStore {
+  /**
+   * Makes the writes in order, and resolves once they are durable. Each is made whole or not at all. A write that
+   * met a transient error may have been made: sent again unchanged, it gets the result of that first try.
+   */
   commit(node: string, writes: readonly Write[]): Promise<WriteResult[]>;
   load(scope: Scope, id: string): Promise<StoredTask | undefined>;
   list(scope: Scope, query: ListQuery): Promise<ListPage>;
@@ -164,7 +167,10 @@ export interface Store {
    * without. It may also call it for no reason. Returns the function that stops it.
    */
   watch(listener: (ids?: readonly string[]) => void): () => void;
-  /** Keeps all of a node's leases for `ttlMs` from now, by the store's clock. */
+  /**
+   * Keeps all of a node's leases for `ttlMs` from now, by the store's clock. Call it more often than every half of
+   * `ttlMs`. After a longer gap the store itself may have been away, so this node gives the others time to renew.
+   */
   renew(node: string, ttlMs: number): Promise<void>;
   /** Takes the leases of active tasks whose holder has lapsed or let go, and marks them as followed. */
   takeLapsed(node: string, agents: readonly string[], limit: number): Promise<{ id: string; home: Home }[]>;

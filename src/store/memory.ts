@@ -12,21 +12,25 @@ import {
   type Scope,
   type Store,
   type StoredTask,
+  StoreError,
   scopeOf,
   sees,
   type TaskWrite,
   type Write,
   type WriteResult,
 } from "./contract.ts";
+import { Listeners } from "./listeners.ts";
+import { type HookedTask, WebhookQueue } from "./memory-webhooks.ts";
 import { cutPage, cutRuns } from "./pages.ts";
+import type { ListedWebhook, StoredWebhook, WebhookWrite } from "./webhook-contract.ts";
 
 /** The options of the memory store. */
 export interface MemoryStoreOptions {
-  /** Past this many finished tasks, the oldest are dropped. The default is 10,000. */
+  /** Past this many finished tasks, the oldest are dropped, each once its webhooks are done. The default is 10,000. */
   maxFinishedTasks?: number;
 }
 
-interface Row {
+interface Row extends HookedTask {
   readonly id: string;
   readonly serial: number;
   readonly contextId: string;
@@ -57,7 +61,10 @@ class MemoryStore implements Store {
   readonly #rows = new Map<string, Row>();
   readonly #fingerprints = new Map<string, Row>();
   readonly #nodes = new Map<string, number>();
-  readonly #listeners = new Set<(ids: readonly string[]) => void>();
+  readonly #listeners = new Listeners<[ids: readonly string[]]>();
+  readonly #webhooks = new WebhookQueue();
+  /** Tasks that have left the ring, and wait for a webhook. */
+  readonly #overdue = new Set<Row>();
   /** A ring of the latest finished tasks. */
   readonly #finished: Row[] = [];
   readonly #maxFinished: number;
@@ -74,7 +81,7 @@ class MemoryStore implements Store {
   async commit(node: string, writes: readonly Write[]): Promise<WriteResult[]> {
     const results = writes.map((write) => this.#write(node, write));
     // A single node hears of its own commits from their results.
-    if (this.#listeners.size > 1) this.#announce(writes.map(({ id }) => id));
+    if (this.#listeners.size > 1) this.#listeners.callSoon(writes.map(({ id }) => id));
     return results;
   }
 
@@ -83,8 +90,20 @@ class MemoryStore implements Store {
     const row = this.#find(scopeOf(write.home), write.id);
     if (!row) return "stale";
     if (write.kind === "follow") row.followed = true;
+    else if (write.kind !== "task") return this.#writeWebhook(node, row, write);
     else if (row.epoch !== write.epoch) return "stale";
     else this.#update(node, row, write);
+    return "done";
+  }
+
+  #writeWebhook(node: string, row: Row, write: WebhookWrite): WriteResult {
+    if (write.kind === "put-webhook") {
+      row.followed = true;
+      this.#webhooks.put(row, write.webhook);
+    } else if (write.kind === "delete-webhook") this.#webhooks.delete(row, write.webhookId);
+    else if (!this.#webhooks.progress(node, row, write)) return "stale";
+    this.#webhooks.review(row);
+    if (this.#overdue.delete(row)) this.#evict(row);
     return "done";
   }
 
@@ -96,6 +115,7 @@ class MemoryStore implements Store {
     const createdAt = write.status?.updatedAt ?? 0;
     const earlier = fingerprint === undefined ? undefined : this.#fingerprints.get(fingerprint);
     if (earlier && earlier.createdAt > createdAt - REPEAT_WINDOW_MS) return { repeatOf: earlier.id };
+    if (this.#rows.has(write.id)) return new StoreError(`there is already a task ${write.id}`);
     const row: Row = {
       id: write.id,
       serial: ++this.#serial,
@@ -116,6 +136,7 @@ class MemoryStore implements Store {
       notes: "",
       runs: [],
       steps: undefined,
+      webhooks: undefined,
     };
     this.#rows.set(row.id, row);
     if (fingerprint !== undefined) this.#fingerprints.set(fingerprint, row);
@@ -135,17 +156,19 @@ class MemoryStore implements Store {
     }
     row.history = write.history ?? row.history;
     row.notes = write.notes ?? row.notes;
-    row.followed ||= write.follow === true;
+    row.followed ||= write.follow === true || write.webhook !== undefined;
+    if (write.webhook) this.#webhooks.put(row, write.webhook);
     if (write.artifacts !== undefined) {
       row.artifacts = write.artifacts;
       row.foldedSeq = seq;
     }
     if (write.artifacts !== undefined && !row.followed) row.runs.length = 0;
-    else if (seq > row.seq) row.runs.push({ seq, events, state, outOfBand });
+    else if (seq > row.seq) row.runs.push({ seq, events, state, outOfBand: outOfBand === true });
     row.seq = seq;
     for (const [key, json] of write.steps ?? []) row.steps = (row.steps ?? new Map()).set(key, json);
     const finishes = isTerminal(state) && (write.create !== undefined || !isTerminal(row.state));
     row.state = state;
+    if (row.webhooks) this.#webhooks.review(row);
     if (finishes) this.#finish(row);
   }
 
@@ -153,8 +176,13 @@ class MemoryStore implements Store {
     row.steps = undefined;
     const place = this.#finishedCount++ % this.#maxFinished;
     const oldest = this.#finished[place];
-    if (oldest) this.#delete(oldest);
+    if (oldest) this.#evict(oldest);
     this.#finished[place] = row;
+  }
+
+  #evict(row: Row): void {
+    if (this.#webhooks.hasDue(row)) this.#overdue.add(row);
+    else this.#delete(row);
   }
 
   #delete(row: Row): void {
@@ -165,6 +193,7 @@ class MemoryStore implements Store {
     // The ring may still hold the row.
     row.history = row.artifacts = "[]";
     row.runs = [];
+    row.webhooks = undefined;
   }
 
   #find(scope: Scope, id: string): Row | undefined {
@@ -172,10 +201,9 @@ class MemoryStore implements Store {
     return row && sees(scope, row.home) ? row : undefined;
   }
 
-  #announce(ids: readonly string[]): void {
-    setImmediate(() => {
-      for (const listener of this.#listeners) listener(ids);
-    });
+  /** Whether `node` may take a lease from this holder. */
+  #isFree(node: string, holder: string | undefined): boolean {
+    return holder === undefined || (holder !== node && (this.#nodes.get(holder) ?? 0) <= Date.now());
   }
 
   async load(scope: Scope, id: string): Promise<StoredTask | undefined> {
@@ -216,8 +244,7 @@ class MemoryStore implements Store {
   }
 
   watch(listener: (ids?: readonly string[]) => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    return this.#listeners.add(listener);
   }
 
   async renew(node: string, ttlMs: number): Promise<void> {
@@ -229,18 +256,19 @@ class MemoryStore implements Store {
     agents: readonly string[],
     limit: number,
   ): Promise<{ id: string; home: Home }[]> {
-    const lapsed = ({ holder }: Row): boolean =>
-      holder === undefined || (holder !== node && (this.#nodes.get(holder) ?? 0) <= Date.now());
     const taken = [...this.#rows.values()]
-      .filter((row) => isActive(row.state) && agents.includes(row.home.agent) && lapsed(row))
+      .filter(
+        (row) => isActive(row.state) && agents.includes(row.home.agent) && this.#isFree(node, row.holder),
+      )
       .slice(0, limit);
     for (const row of taken) Object.assign(row, { holder: node, epoch: row.epoch + 1, followed: true });
-    if (taken.length > 0) this.#announce(taken.map(({ id }) => id));
+    if (taken.length > 0) this.#listeners.callSoon(taken.map(({ id }) => id));
     return taken.map(({ id, home }) => ({ id, home }));
   }
 
   async prune(now: number, retention?: Retention): Promise<boolean> {
     for (const row of this.#finished) {
+      if (this.#webhooks.hasDue(row)) continue;
       if (retention?.agents.includes(row.home.agent) && row.updatedAt < retention.finishedBefore)
         this.#delete(row);
       else if (row.followed && row.updatedAt < now - FOLLOW_GRACE_MS) {
@@ -253,6 +281,23 @@ class MemoryStore implements Store {
 
   async agents(): Promise<string[]> {
     return [...new Set(Array.from(this.#rows.values(), ({ home }) => home.agent))];
+  }
+
+  async webhooks(home: Home, taskId: string): Promise<ListedWebhook[]> {
+    const webhooks = this.#find(scopeOf(home), taskId)?.webhooks?.values() ?? [];
+    return Array.from(webhooks, ({ id, serial, config }) => ({ id, serial, config }));
+  }
+
+  async claimWebhooks(node: string, agents: readonly string[], limit: number): Promise<StoredWebhook[]> {
+    return this.#webhooks.claim(node, agents, limit, (holder) => this.#isFree(node, holder));
+  }
+
+  async webhookBacklog(agents: readonly string[]): Promise<number> {
+    return this.#webhooks.due(agents).length;
+  }
+
+  watchWebhooks(listener: () => void): () => void {
+    return this.#webhooks.listeners.add(listener);
   }
 
   async close(): Promise<void> {}

@@ -87,8 +87,28 @@ const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE nodes (
     node TEXT PRIMARY KEY,
-    expires_at INTEGER NOT NULL
+    renewed_at INTEGER NOT NULL,
+    ttl INTEGER NOT NULL,
+    -- When the node last came back from a gap in its renewals.
+    resumed_at INTEGER NOT NULL
   ) WITHOUT ROWID;
+
+  CREATE TABLE webhooks (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    task INTEGER NOT NULL,
+    home INTEGER NOT NULL,
+    due INTEGER NOT NULL DEFAULT 0,
+    stopped INTEGER NOT NULL DEFAULT 0,
+    ready_at INTEGER NOT NULL DEFAULT 0,
+    holder TEXT,
+    cursor INTEGER NOT NULL,
+    secrets TEXT NOT NULL,
+    id TEXT NOT NULL,
+    config TEXT NOT NULL,
+    pending TEXT NOT NULL,
+    UNIQUE (task, id)
+  );
+  CREATE INDEX webhooks_due ON webhooks (ready_at, serial, home, holder) WHERE due;
   `,
 ];
 

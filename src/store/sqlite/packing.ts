@@ -1,7 +1,15 @@
 // Writes cross to the writer's thread as lists of columns, which clone several times faster than objects.
 
-import { escapeText, stateNumber } from "../columns.ts";
-import type { Home, Write } from "../contract.ts";
+import {
+  escapeOther,
+  escapeText,
+  escapeWebhook,
+  type OtherWrite,
+  packHome,
+  stateNumber,
+} from "../columns.ts";
+import type { Write } from "../contract.ts";
+import type { NewWebhook } from "../webhook-contract.ts";
 
 /** A `TaskWrite`. `null` leaves a column as it is. */
 export type PackedTask = readonly [
@@ -24,26 +32,18 @@ export type PackedTask = readonly [
   history: string | null,
   artifacts: string | null,
   steps: (readonly [key: string, result: string])[] | null,
+  webhook: NewWebhook | null,
 ];
 
+/** Any other `Write`, with its texts escaped and its home packed. */
+export type PackedOther = readonly [kind: "other", home: string, write: OtherWrite];
+
 /** Any `Write`. */
-export type Packed = PackedTask | readonly [kind: "follow", id: string, home: string];
-
-const packedHomes = new WeakMap<Home, string>();
-
-/** A home's three columns, one to a line. */
-export function packHome(home: Home): string {
-  let packed = packedHomes.get(home);
-  if (packed === undefined) {
-    packed = [home.agent, home.tenant, home.owner].map(escapeText).join("\n");
-    packedHomes.set(home, packed);
-  }
-  return packed;
-}
+export type Packed = PackedTask | PackedOther;
 
 /** A write, ready to be sent. */
 export function pack(write: Write): Packed {
-  if (write.kind === "follow") return ["follow", write.id, packHome(write.home)];
+  if (write.kind !== "task") return ["other", packHome(write.home), escapeOther(write)];
   const { create, status, events } = write;
   return [
     "task",
@@ -58,12 +58,13 @@ export function pack(write: Write): Packed {
     events.join("\n"),
     stateNumber(write.state),
     write.outOfBand ? 1 : 0,
-    write.follow === true,
+    write.follow === true || write.webhook !== undefined,
     status?.updatedAt ?? null,
     status?.json ?? null,
     write.notes ?? null,
     write.history ?? null,
     write.artifacts ?? null,
     write.steps?.map(([key, result]) => [escapeText(key), result] as const) ?? null,
+    write.webhook ? escapeWebhook(write.webhook) : null,
   ];
 }

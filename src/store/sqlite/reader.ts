@@ -1,6 +1,6 @@
 // Reads, on the main thread. In WAL mode a reader never waits for the writer, and sees a commit only once it is synced.
 
-import { ALL_STATES, escapeText, stateName, stateNumber, unescapeText } from "../columns.ts";
+import { ALL_STATES, escapeText, packHome, stateName, stateNumber, unescapeText } from "../columns.ts";
 import {
   type EventRun,
   type Head,
@@ -13,9 +13,9 @@ import {
   sees,
 } from "../contract.ts";
 import { cutPage, cutRuns } from "../pages.ts";
+import type { ListedWebhook } from "../webhook-contract.ts";
 import type { Database, Value } from "./database.ts";
-import { packHome } from "./packing.ts";
-import { LONG, SEQ, toHome } from "./rows.ts";
+import { LONG, nameList, SEQ } from "./rows.ts";
 
 const whole = (name: string): string =>
   `iif(${name} = '${LONG}', (SELECT value FROM long_values WHERE long_values.task = tasks.task AND name = '${name}'), ${name})`;
@@ -43,6 +43,9 @@ const TASK_BY_ID = selectTask("id", true, true);
 const TASK_OF_HOME =
   "(SELECT task FROM tasks CROSS JOIN homes USING (home) WHERE id = ? AND agent = ? AND tenant = ? AND owner = ?)";
 
+/** The values of `TASK_OF_HOME`. */
+const keyOf = (home: Home, id: string): string[] => [escapeText(id), ...packHome(home).split("\n")];
+
 function toTask([head, status, notes, history, artifacts, tail]: TaskRow): StoredTask {
   const [
     id = "",
@@ -60,7 +63,7 @@ function toTask([head, status, notes, history, artifacts, tail]: TaskRow): Store
   return {
     id,
     contextId: unescapeText(context),
-    home: toHome(agent, tenant, owner),
+    home: { agent: unescapeText(agent), tenant: unescapeText(tenant), owner: unescapeText(owner) },
     state: stateName(Number(state)),
     epoch: Number(epoch),
     seq: Number(seq),
@@ -84,9 +87,9 @@ export class Reader {
   }
 
   load(scope: Scope, id: string): StoredTask | undefined {
-    const row = this.#database.get<TaskRow>(TASK_BY_ID, [id]);
+    const row = this.#database.get<TaskRow>(TASK_BY_ID, [escapeText(id)]);
     const task = row && toTask(row);
-    return task?.id === id && sees(scope, task.home) ? task : undefined;
+    return task && sees(scope, task.home) ? task : undefined;
   }
 
   list(scope: Scope, query: ListQuery): ListPage {
@@ -115,7 +118,7 @@ export class Reader {
     if (owners === "all") return { sql, values };
     return {
       sql: `${sql} AND owner IN (SELECT value FROM json_each(?))`,
-      values: [...values, JSON.stringify(owners.map(escapeText))],
+      values: [...values, nameList(owners)],
     };
   }
 
@@ -167,7 +170,7 @@ export class Reader {
   }
 
   runs(home: Home, id: string, seq: number, maxSize: number): EventRun[] {
-    const key = [id, ...packHome(home).split("\n")];
+    const key = keyOf(home, id);
     return cutRuns(seq, maxSize, (after) => {
       const row = this.#database.get<[number, number, number, string]>(
         `SELECT seq, state, out_of_band, events FROM runs WHERE task = ${TASK_OF_HOME} AND seq > ? ORDER BY seq LIMIT 1`,
@@ -181,8 +184,7 @@ export class Reader {
 
   step(home: Home, id: string, key: string): string | undefined {
     return this.#database.get<[string]>(`SELECT result FROM steps WHERE task = ${TASK_OF_HOME} AND key = ?`, [
-      id,
-      ...packHome(home).split("\n"),
+      ...keyOf(home, id),
       escapeText(key),
     ])?.[0];
   }
@@ -191,9 +193,25 @@ export class Reader {
     return this.#database
       .all<[string, number, number, number]>(
         `SELECT tasks.id, state, epoch, ${SEQ} FROM json_each(?) AS wanted CROSS JOIN tasks ON tasks.id = wanted.value`,
-        [JSON.stringify(ids)],
+        [nameList(ids)],
       )
       .map(([id, state, epoch, seq]) => ({ id, state: stateName(state), epoch, seq }));
+  }
+
+  webhooks(home: Home, taskId: string): ListedWebhook[] {
+    return this.#database
+      .all<[string, number, string]>(
+        `SELECT id, serial, config FROM webhooks WHERE task = ${TASK_OF_HOME} ORDER BY serial`,
+        keyOf(home, taskId),
+      )
+      .map(([id, serial, config]) => ({ id: unescapeText(id), serial, config: unescapeText(config) }));
+  }
+
+  webhookBacklog(agents: readonly string[]): number {
+    return this.#database.number(
+      "SELECT count(*) FROM webhooks CROSS JOIN homes USING (home) WHERE due AND agent IN (SELECT value FROM json_each(?))",
+      [nameList(agents)],
+    );
   }
 
   agents(): string[] {

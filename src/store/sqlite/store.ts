@@ -15,6 +15,8 @@ import {
   type Write,
   type WriteResult,
 } from "../contract.ts";
+import { Listeners } from "../listeners.ts";
+import type { ListedWebhook, StoredWebhook } from "../webhook-contract.ts";
 import { Database, toStoreError } from "./database.ts";
 import { pack } from "./packing.ts";
 import { Reader } from "./reader.ts";
@@ -55,7 +57,8 @@ const toError = ({ failure, transient }: Failure): StoreError => new StoreError(
 class Thread {
   readonly opened: Promise<unknown>;
   readonly exited: Promise<void>;
-  readonly listeners = new Set<() => void>();
+  readonly listeners = new Listeners<[ids?: readonly string[]]>();
+  readonly webhookListeners = new Listeners();
   readonly #worker: Worker;
   readonly #waiting: { resolve(value: unknown): void; reject(error: StoreError): void }[] = [];
   #ended: StoreError | undefined;
@@ -67,7 +70,8 @@ class Thread {
     this.#worker = new Worker(script, { workerData: file, execArgv: ["--no-warnings"] });
     this.opened = this.#answer();
     this.#worker.on("message", (message: ThreadMessage) => {
-      if (message === "changed") for (const listener of this.listeners) listener();
+      if (message === "changed") this.listeners.call();
+      else if (message === "due") this.webhookListeners.callSoon();
       else if ("failure" in message) this.#waiting.shift()?.reject(toError(message));
       else this.#waiting.shift()?.resolve(message.value);
     });
@@ -110,6 +114,8 @@ class SqliteStore implements Store {
 
   async commit(node: string, writes: readonly Write[]): Promise<WriteResult[]> {
     const results = await this.#thread.call("commit", node, writes.map(pack));
+    // Nodes that share this object share its connection, so the file's version tells them nothing of each other.
+    if (this.#thread.listeners.size > 1) this.#thread.listeners.callSoon(writes.map(({ id }) => id));
     return results.map((result) =>
       typeof result === "object" && "failure" in result ? toError(result) : result,
     );
@@ -148,9 +154,24 @@ class SqliteStore implements Store {
     return this.#read((reader) => reader.agents());
   }
 
-  watch(listener: () => void): () => void {
-    this.#thread.listeners.add(listener);
-    return () => this.#thread.listeners.delete(listener);
+  webhooks(home: Home, taskId: string): Promise<ListedWebhook[]> {
+    return this.#read((reader) => reader.webhooks(home, taskId));
+  }
+
+  webhookBacklog(agents: readonly string[]): Promise<number> {
+    return this.#read((reader) => reader.webhookBacklog(agents));
+  }
+
+  claimWebhooks(node: string, agents: readonly string[], limit: number): Promise<StoredWebhook[]> {
+    return this.#thread.call("claimWebhooks", node, agents, limit);
+  }
+
+  watch(listener: (ids?: readonly string[]) => void): () => void {
+    return this.#thread.listeners.add(listener);
+  }
+
+  watchWebhooks(listener: () => void): () => void {
+    return this.#thread.webhookListeners.add(listener);
   }
 
   renew(node: string, ttlMs: number): Promise<void> {

@@ -3,6 +3,7 @@
 
 import { parentPort, workerData } from "node:worker_threads";
 import { type Home, type Retention, StoreError } from "../contract.ts";
+import type { StoredWebhook } from "../webhook-contract.ts";
 import { Database, toStoreError } from "./database.ts";
 import { checkFormat, migrate } from "./migrations.ts";
 import type { Packed } from "./packing.ts";
@@ -20,12 +21,16 @@ export interface ThreadMethods {
   commit(node: string, writes: readonly Packed[]): ("done" | "stale" | { repeatOf: string } | Failure)[];
   renew(node: string, ttlMs: number): void;
   takeLapsed(node: string, agents: readonly string[], limit: number): { id: string; home: Home }[];
+  claimWebhooks(node: string, agents: readonly string[], limit: number): StoredWebhook[];
   prune(now: number, retention: Retention | undefined): boolean;
   close(): void;
 }
 
-/** What the thread sends: that another process has written, or the answer to the oldest call. Opening is the first. */
-export type ThreadMessage = "changed" | { readonly value: unknown } | Failure;
+/**
+ * What the thread sends: that another process has written, that a webhook has become due, or the answer to the oldest
+ * call. Opening is the first.
+ */
+export type ThreadMessage = "changed" | "due" | { readonly value: unknown } | Failure;
 
 /** How soon another process's commit is noticed. */
 const WATCH_EVERY_MS = 50;
@@ -52,8 +57,9 @@ function open(path: string): Database {
     }
   }
   // macOS syncs to the disk itself only with fullfsync. The size limit gives back what one large commit took.
+  // secure_delete blanks an erased webhook secret in the page that is written anyway.
   database.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
-    PRAGMA cache_size = -16384; PRAGMA journal_size_limit = ${16 * 1024 * 1024}`);
+    PRAGMA secure_delete = FAST; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = ${16 * 1024 * 1024}`);
   migrate(database);
   return database;
 }
@@ -77,6 +83,7 @@ function listen(database: Database): void {
         .map((result) => (result instanceof StoreError ? toFailure(result) : result)),
     renew: (node, ttlMs) => upkeep.renew(node, ttlMs),
     takeLapsed: (node, agents, limit) => upkeep.takeLapsed(node, agents, limit),
+    claimWebhooks: (node, agents, limit) => upkeep.claimWebhooks(node, agents, limit),
     prune: (now, retention) => upkeep.prune(now, retention),
     close() {
       clearInterval(watching);
@@ -92,6 +99,8 @@ function listen(database: Database): void {
     } catch (error) {
       send(toFailure(error));
     }
+    if (writer.webhooks.madeDue) send("due");
+    writer.webhooks.madeDue = false;
     if (method === "close") parentPort?.close();
     else if (writer.repeats.isFull) quietly(() => writer.transaction(() => writer.repeats.move()));
   });

@@ -1,15 +1,25 @@
 // The writes that no caller waits for: leases of nodes, and deleting what has expired.
 
-import { ACTIVE_STATES, escapeText, TERMINAL_STATES } from "../columns.ts";
+import { ACTIVE_STATES, TERMINAL_STATES, toWebhook, unpackHome, type WebhookRow } from "../columns.ts";
 import { FOLLOW_GRACE_MS, type Home, type Retention } from "../contract.ts";
-import { toHome } from "./rows.ts";
+import type { StoredWebhook } from "../webhook-contract.ts";
+import { nameList, PACKED_HOME } from "./rows.ts";
+import { hasDueWebhook } from "./webhooks.ts";
 import type { Writer } from "./writer.ts";
 
 /** How many tasks one transaction deletes, so that commits never wait long. */
 const PRUNE_BATCH = 500;
 const EXPIRE_REPEATS_EVERY_MS = 60 * 60 * 1000;
 
-const names = (agents: readonly string[]): string => JSON.stringify(agents.map(escapeText));
+const FORGET_NODES_AFTER_MS = 24 * 60 * 60 * 1000;
+
+/**
+ * That the node ?1 may take a row, of one of the agents ?2, at the time ?3. A holder lapses only while the taker is
+ * there to see it: after a laptop's sleep, the first process to wake must not take the turns of the others.
+ */
+const IS_FREE = `holder IS NOT ?1 AND agent IN (SELECT value FROM json_each(?2)) AND NOT EXISTS (
+  SELECT 1 FROM nodes WHERE node = holder AND ?3 < ttl + max(renewed_at, coalesce(
+    (SELECT iif(?3 > renewed_at + ttl / 2, ?3, resumed_at) FROM nodes WHERE node = ?1), 0)))`;
 
 /** The store's upkeep, on the writer's connection. */
 export class Upkeep {
@@ -24,8 +34,12 @@ export class Upkeep {
     const { database } = this.#writer;
     this.#writer.transaction(() => {
       const now = Date.now();
-      database.run("INSERT OR REPLACE INTO nodes VALUES (?, ?)", [node, now + ttlMs]);
-      database.run("DELETE FROM nodes WHERE expires_at <= ?", [now]);
+      database.run(
+        `INSERT INTO nodes VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE
+        SET renewed_at = ?2, ttl = ?3, resumed_at = iif(?2 > renewed_at + ttl / 2, ?2, resumed_at)`,
+        [node, now, ttlMs],
+      );
+      database.run("DELETE FROM nodes WHERE renewed_at + ttl < ?", [now - FORGET_NODES_AFTER_MS]);
     });
   }
 
@@ -33,22 +47,37 @@ export class Upkeep {
     const { database } = this.#writer;
     return this.#writer.transaction(() =>
       database
-        .all<[number, string, string, string, string]>(
-          `SELECT task, id, agent, tenant, owner FROM tasks CROSS JOIN homes USING (home)
-          WHERE state IN ${ACTIVE_STATES} AND holder IS NOT ?1 AND agent IN (SELECT value FROM json_each(?2))
-            AND NOT EXISTS (SELECT 1 FROM nodes WHERE node = holder AND expires_at > ?3)
-          LIMIT CAST(?4 AS INTEGER)`,
-          [node, names(agents), Date.now(), limit],
+        .all<[number, string, string]>(
+          `SELECT task, id, ${PACKED_HOME} FROM tasks CROSS JOIN homes USING (home)
+          WHERE state IN ${ACTIVE_STATES} AND ${IS_FREE} LIMIT CAST(?4 AS INTEGER)`,
+          [node, nameList(agents), Date.now(), limit],
         )
-        .map(([task, id, ...home]) => {
+        .map(([task, id, home]) => {
           database.run("UPDATE tasks SET holder = ?, epoch = epoch + 1, followed = 1 WHERE task = ?", [
             node,
             task,
           ]);
           this.#writer.forget(id);
-          return { id, home: toHome(...home) };
+          return { id, home: unpackHome(home) };
         }),
     );
+  }
+
+  claimWebhooks(node: string, agents: readonly string[], limit: number): StoredWebhook[] {
+    const { database } = this.#writer;
+    return this.#writer.transaction(() => {
+      const claimed = database
+        .all<WebhookRow>(
+          `SELECT (SELECT id FROM tasks WHERE tasks.task = webhooks.task), ${PACKED_HOME},
+            serial, id, config, secrets, cursor, pending FROM webhooks CROSS JOIN homes USING (home)
+          WHERE due AND ready_at <= ?3 AND ${IS_FREE} ORDER BY ready_at, serial LIMIT CAST(?4 AS INTEGER)`,
+          [node, nameList(agents), Date.now(), limit],
+        )
+        .map(toWebhook);
+      for (const { serial } of claimed)
+        database.run("UPDATE webhooks SET holder = ? WHERE serial = ?", [node, serial]);
+      return claimed;
+    });
   }
 
   prune(now: number, retention: Retention | undefined): boolean {
@@ -64,13 +93,15 @@ export class Upkeep {
 
   #trimRuns(before: number): number {
     const { database } = this.#writer;
-    const due = database.all<[number, number]>(
-      `SELECT task, folded_seq FROM kept_runs CROSS JOIN tasks USING (task) WHERE since < ? LIMIT ${PRUNE_BATCH}`,
+    const due = database.all<[number, number, number]>(
+      `SELECT task, folded_seq, ${hasDueWebhook("tasks")} FROM kept_runs CROSS JOIN tasks USING (task) WHERE since < ? LIMIT ${PRUNE_BATCH}`,
       [before],
     );
-    for (const [task, foldedSeq] of due) {
-      database.run("DELETE FROM runs WHERE task = ? AND seq <= ?", [task, foldedSeq]);
+    for (const [task, foldedSeq, awaited] of due) {
       database.run("DELETE FROM kept_runs WHERE task = ?", [task]);
+      // The webhook's next progress puts the task back in kept_runs.
+      if (awaited) continue;
+      database.run("DELETE FROM runs WHERE task = ? AND seq <= ?", [task, foldedSeq]);
       database.run("UPDATE tasks SET followed = 0 WHERE task = ?", [task]);
     }
     return due.length;
@@ -82,8 +113,9 @@ export class Upkeep {
       .all<[number]>(
         `SELECT task FROM homes CROSS JOIN tasks USING (home)
         WHERE agent IN (SELECT value FROM json_each(?)) AND state IN ${TERMINAL_STATES} AND updated_at < ?
+          AND NOT (followed AND ${hasDueWebhook("tasks")})
         LIMIT ${PRUNE_BATCH}`,
-        [names(agents), finishedBefore],
+        [nameList(agents), finishedBefore],
       )
       .map(([task]) => task);
     if (due.length === 0) return 0;
@@ -96,7 +128,7 @@ export class Upkeep {
       WHERE home = h AND state = s`,
       list,
     );
-    for (const table of ["runs", "kept_runs", "long_values", "tasks"])
+    for (const table of ["runs", "kept_runs", "long_values", "webhooks", "tasks"])
       database.run(`DELETE FROM ${table} WHERE ${chosen}`, list);
     return due.length;
   }

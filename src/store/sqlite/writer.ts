@@ -2,12 +2,13 @@
 // and forgets whenever another process has written.
 
 import { isActive, isTerminal } from "../../protocol/states.ts";
-import { stateName } from "../columns.ts";
+import { type OtherWrite, stateName } from "../columns.ts";
 import { REPEAT_WINDOW_MS, type WriteResult } from "../contract.ts";
 import { type Database, rowsStatement, toStoreError, type Value } from "./database.ts";
 import type { Packed, PackedTask } from "./packing.ts";
 import { RepeatIndex } from "./repeats.ts";
 import { LONG, SEQ } from "./rows.ts";
+import { WebhookWriter } from "./webhooks.ts";
 
 /** A value with more characters than this gets a row of its own. */
 const LONG_VALUE = 8192;
@@ -39,6 +40,8 @@ interface Row {
   seq: number;
   /** Whether the task may have rows in `runs`, `steps` or `long_values`. Most never do. */
   spread: boolean;
+  /** Whether the task may have webhooks. */
+  hooked: boolean;
   /** The batch that has a change to this row waiting. */
   batch: Batch | undefined;
 }
@@ -61,6 +64,7 @@ class Batch {
 export class Writer {
   readonly database: Database;
   readonly repeats: RepeatIndex;
+  readonly webhooks: WebhookWriter;
   /** The rows of active tasks. */
   readonly #rows = new Map<string, Row>();
   readonly #homes = new Map<string, number>();
@@ -70,6 +74,7 @@ export class Writer {
   constructor(database: Database) {
     this.database = database;
     this.repeats = new RepeatIndex(database);
+    this.webhooks = new WebhookWriter(database);
   }
 
   /** Runs `work` in a write transaction, with what is remembered made true first. */
@@ -107,7 +112,7 @@ export class Writer {
         for (const write of writes) if (write[0] === "task" && write[6] !== null) fingerprints.push(write[6]);
         const older = this.repeats.lookUp(fingerprints);
         const results = writes.map((write) =>
-          write[0] === "task" ? this.#write(node, write, older) : this.#follow(write[1], write[2]),
+          write[0] === "task" ? this.#write(node, write, older) : this.#writeOther(node, write[1], write[2]),
         );
         this.#flush();
         return results;
@@ -154,12 +159,15 @@ export class Writer {
     let row = this.#rows.get(id);
     if (!row || row.batch === this.#batch) this.#flush();
     if (!row) {
-      const found = this.database.get<[number, number, number, number, string | null, number, number]>(
-        `SELECT task, home, state, epoch, holder, followed, ${SEQ} FROM tasks WHERE id = ?`,
+      const found = this.database.get<
+        [number, number, number, number, string | null, number, number, number]
+      >(
+        `SELECT task, home, state, epoch, holder, followed, ${SEQ},
+          followed AND EXISTS (SELECT 1 FROM webhooks WHERE webhooks.task = tasks.task) FROM tasks WHERE id = ?`,
         [id],
       );
       if (!found) return undefined;
-      const [task, home, state, epoch, holder, followed, seq] = found;
+      const [task, home, state, epoch, holder, followed, seq, hooked] = found;
       row = {
         task,
         home,
@@ -169,18 +177,30 @@ export class Writer {
         followed: followed === 1,
         seq,
         spread: true,
+        hooked: hooked === 1,
         batch: undefined,
       };
     }
     return row.home === this.#home(packedHome) ? row : undefined;
   }
 
-  #follow(id: string, home: string): WriteResult {
-    const row = this.#row(id, home);
+  #writeOther(node: string, home: string, write: OtherWrite): WriteResult {
+    const row = this.#row(write.id, home);
     if (!row) return "stale";
-    row.followed = true;
-    this.database.run("UPDATE tasks SET followed = 1 WHERE task = ? AND NOT followed", [row.task]);
-    if (isTerminal(stateName(row.state))) this.#keepRuns(row, Date.now());
+    if (write.kind === "delete-webhook") this.webhooks.delete(row.task, write.webhookId);
+    else if (write.kind === "webhook-progress") {
+      if (!this.webhooks.progress(node, row.task, row.seq, write)) return "stale";
+      this.webhooks.review(row, write.next === "stop");
+    } else {
+      if (!row.followed) this.database.run("UPDATE tasks SET followed = 1 WHERE task = ?", [row.task]);
+      row.followed = true;
+      if (write.kind === "put-webhook") {
+        this.webhooks.put(row.task, row.home, write.webhook);
+        row.hooked = true;
+        this.webhooks.review(row);
+      }
+    }
+    if (row.followed && isTerminal(stateName(row.state))) this.#keepRuns(row, Date.now());
     return "done";
   }
 
@@ -219,6 +239,7 @@ export class Writer {
       history,
       artifacts,
       steps,
+      webhook,
     ] = write;
     const repeatOf = fingerprint === null ? undefined : this.#repeatOf(fingerprint, updatedAt ?? 0, older);
     if (repeatOf !== undefined) return { repeatOf };
@@ -228,7 +249,8 @@ export class Writer {
     const batch = this.#batch;
     const { task, home } = row;
     const seq = givenSeq ?? row.seq + eventCount;
-    if (state !== row.state) {
+    const changesState = state !== row.state;
+    if (changesState) {
       if (context === null) batch.count(home, row.state, -1);
       batch.count(home, state, 1);
     }
@@ -252,6 +274,12 @@ export class Writer {
       this.database.run("INSERT OR REPLACE INTO steps VALUES (?, ?, ?)", [task, key, result]);
       row.spread = true;
     }
+
+    if (webhook) {
+      this.webhooks.put(task, home, webhook);
+      row.hooked = true;
+    }
+    if (row.hooked) this.webhooks.review(row);
 
     const followed = row.followed ? 1 : 0;
     const foldedSeq = artifacts === null ? null : seq;
@@ -277,7 +305,12 @@ export class Writer {
         historyColumn ?? "[]",
         artifactsColumn ?? "[]",
       );
-    } else if (lease || startsFollowing || (status ?? notes ?? history ?? artifacts) !== null) {
+    } else if (
+      lease ||
+      changesState ||
+      startsFollowing ||
+      (status ?? notes ?? history ?? artifacts) !== null
+    ) {
       // Chunks alone leave the row as it is.
       batch.updates.push(
         task,
@@ -315,6 +348,7 @@ export class Writer {
       followed: false,
       seq: 0,
       spread: false,
+      hooked: false,
       batch: undefined,
     };
   }
