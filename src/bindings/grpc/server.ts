@@ -13,16 +13,22 @@ import { A2AError, toWireError } from "../../protocol/errors.ts";
 import { parseOwn } from "../../protocol/json.ts";
 import type { WireLimits } from "../../protocol/limits.ts";
 import { isStreaming, type StreamingName, type UnaryName } from "../../protocol/operations.ts";
+import { protoCard } from "../../protocol/v03/card.ts";
 import { toV03Error } from "../../protocol/v03/errors.ts";
 import { type ProtocolVersion, V03 } from "../../protocol/v03/names.ts";
-import type { EventSink, Incoming, Service } from "../service.ts";
+import { retryAfter, sendable } from "../failure.ts";
+import type { Admitted, EventSink, Incoming, Service } from "../service.ts";
+import { inV03 } from "../v03-calls.ts";
+import { checkVersion, namedVersion } from "../versions.ts";
 import { asBytes, type GrpcMethod, methodsOf } from "./methods.ts";
 import { toStatus } from "./status.ts";
 
-/** One version's service. Its requests and responses are in that version's ProtoJSON. */
+/** A service, as one version's protobuf package serves it. */
 export interface GrpcService {
   readonly service: Service;
   readonly version: ProtocolVersion;
+  /** Every version that the server speaks. */
+  readonly versions: readonly ProtocolVersion[];
   readonly limits: WireLimits;
 }
 
@@ -65,13 +71,11 @@ class IncomingCall implements Incoming {
 
   /** A failure's headers, such as `retry-after`, go in its trailers, where clients look for them. */
   failure(error: unknown, version: ProtocolVersion): StatusObject {
-    const known =
-      error instanceof A2AError ? error : new A2AError("INTERNAL_ERROR", "The response could not be sent");
+    const known = sendable(error);
     const old = version === V03 ? toV03Error(known) : undefined;
     const status = toStatus(old ? { ...old, message: `${old.type}: ${old.message}` } : toWireError(known));
     if (this.#reply) status.metadata.merge(this.#reply);
-    if (known.retryAfterMs !== undefined)
-      status.metadata.set("retry-after", String(Math.ceil(known.retryAfterMs / 1000)));
+    if (known.retryAfterMs !== undefined) status.metadata.set("retry-after", retryAfter(known.retryAfterMs));
     return status;
   }
 }
@@ -84,13 +88,22 @@ function decode({ request }: GrpcMethod, bytes: Buffer, { depth }: WireLimits): 
   }
 }
 
-function unaryHandler(operation: UnaryName, method: GrpcMethod, { service, version, limits }: GrpcService) {
+/** The package in a method's path says the version, so a call need not name it. One that does must agree. */
+async function admit(incoming: Incoming, { service, version, versions }: GrpcService): Promise<Admitted> {
+  const admitted = await service.admit(incoming);
+  checkVersion(namedVersion(incoming) ?? version, version, versions);
+  return version === V03 ? inV03(admitted, "proto") : admitted;
+}
+
+function unaryHandler(operation: UnaryName, method: GrpcMethod, served: GrpcService) {
+  const { version, limits } = served;
+  const isOldCard = version === V03 && operation === "GetExtendedAgentCard";
   return async (call: ServerUnaryCall<Buffer, Buffer>, respond: sendUnaryData<Buffer>): Promise<void> => {
     const incoming = new IncomingCall(call);
     try {
-      const admitted = await service.admit(incoming);
+      const admitted = await admit(incoming, served);
       const json = await admitted.unary(operation, decode(method, call.request, limits), version);
-      const bytes = method.response.encode(parseOwn(json));
+      const bytes = method.response.encode(isOldCard ? protoCard(parseOwn(json)) : parseOwn(json));
       incoming.sendHeaders();
       respond(null, bytes);
     } catch (error) {
@@ -99,11 +112,8 @@ function unaryHandler(operation: UnaryName, method: GrpcMethod, { service, versi
   };
 }
 
-function streamHandler(
-  operation: StreamingName,
-  method: GrpcMethod,
-  { service, version, limits }: GrpcService,
-) {
+function streamHandler(operation: StreamingName, method: GrpcMethod, served: GrpcService) {
+  const { version, limits } = served;
   return async (call: ServerWritableStream<Buffer, Buffer>): Promise<void> => {
     const incoming = new IncomingCall(call);
     const sink: EventSink = {
@@ -117,7 +127,7 @@ function streamHandler(
       fail: (error: unknown) => call.emit("error", incoming.failure(error, version)),
     };
     try {
-      const admitted = await service.admit(incoming);
+      const admitted = await admit(incoming, served);
       const subscription = await admitted.stream(
         operation,
         decode(method, call.request, limits),
