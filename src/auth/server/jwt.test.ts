@@ -120,10 +120,10 @@ test("many tokens with unknown keys cost the provider one request", async () => 
 });
 
 test.each([
-  ["drops the connection", (response) => response.destroy(), /did not answer/],
+  ["drops the connection", (response) => response.destroy(), /could not be read/],
   ["answers 500", (response) => response.writeHead(500).end("<html>"), /answered 500/],
-  ["redirects", (response) => response.writeHead(302, { location: "/realm/keys" }).end(), /answered 302/],
-  ["answers at length", (response) => response.end(" ".repeat(2 ** 21)), /over 1048576 bytes/],
+  ["redirects", (response) => response.writeHead(302, { location: "/realm/keys" }).end(), /it redirects/],
+  ["answers at length", (response) => response.end(" ".repeat(2 ** 21)), /1048576 bytes/],
   ["names another issuer", (response) => response.end('{"issuer":"https://b.example"}'), /names the issuer/],
 ])("a provider that %s lets no one in, and the log says why", async (_, fault, cause) => {
   const { call, sign, state, log } = await startIssuer();

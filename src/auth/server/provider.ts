@@ -2,7 +2,9 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import { quote } from "../../protocol/errors.ts";
+import { failureOf, fetchBounded } from "../../protocol/fetch-bounded.ts";
 import { isObject } from "../../protocol/json.ts";
+import { isCleartext, parseHttpUrl } from "../../protocol/origins.ts";
 
 /** A token could not be checked, through no fault of its bearer. The message is for the operator. */
 export class ProviderError extends Error {
@@ -19,8 +21,6 @@ export interface ProviderOptions {
   fetch?: typeof fetch;
 }
 
-const TIMEOUT_MS = 5000;
-const MAX_BYTES = 1024 * 1024;
 /** How long a document is relied on, and so how long a withdrawn key can still be. */
 const MAX_AGE_MS = 5 * 60 * 1000;
 /** The least time between two fetches of one document, whatever callers send. */
@@ -28,15 +28,12 @@ const SPACING_MS = 1000;
 
 /** Why a URL cannot be a provider's, if it cannot. The reason reads on from the URL's name. */
 export function urlProblem(url: unknown, { allowHttp }: ProviderOptions): string | undefined {
-  if (typeof url !== "string" || !/^https?:/.test(url) || !URL.canParse(url))
-    return `must be a URL such as "https://login.example.com", not ${quote(url)}`;
-  const { protocol, hostname, username, password } = new URL(url);
-  if (username || password) return "must not hold a user name or a password";
-  if (protocol === "https:" || allowHttp || isLoopback(hostname)) return undefined;
+  const parsed = parseHttpUrl(url);
+  if (!parsed) return `must be a URL such as "https://login.example.com", not ${quote(url)}`;
+  if (parsed.username || parsed.password) return "must not hold a user name or a password";
+  if (allowHttp || !isCleartext(parsed)) return undefined;
   return `must use https, not ${quote(url)}. On a network that you trust, set allowHttp`;
 }
-
-const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[::1])$/.test(hostname);
 
 /** A provider's answer. A body that is no JSON object reads as an empty one. */
 export interface Answer {
@@ -44,36 +41,14 @@ export interface Answer {
   readonly body: Record<string, unknown>;
 }
 
-/** Makes one request, bounded in time and size, and follows no redirect. */
+/** Makes one request. Throws a `ProviderError` when there is no answer. */
 export async function ask(url: string, options: ProviderOptions, init: RequestInit = {}): Promise<Answer> {
-  try {
-    const response = await (options.fetch ?? fetch)(url, {
-      ...init,
-      headers: { accept: "application/json", ...init.headers },
-      redirect: "manual",
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > MAX_BYTES) throw new Error(`the answer is over ${MAX_BYTES} bytes`);
-      chunks.push(chunk);
-    }
-    return { status: response.status, body: objectIn(new TextDecoder().decode(Buffer.concat(chunks))) };
-  } catch (error) {
-    const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-    throw new ProviderError(`${url} did not answer: ${cause instanceof Error ? cause.message : cause}`);
-  }
-}
-
-function objectIn(text: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : {};
-  } catch {
-    return {};
-  }
+  const headers = { accept: "application/json", ...init.headers };
+  const response = await fetchBounded(url, { ...init, headers }, options.fetch).catch((error: unknown) => {
+    throw new ProviderError(`${url} could not be read: ${failureOf(error)}`);
+  });
+  const body: unknown = await response.json().catch(() => undefined);
+  return { status: response.status, body: isObject(body) ? body : {} };
 }
 
 /** A document that a provider publishes, fetched when it is first needed and again when it is old. */
