@@ -19,6 +19,17 @@ interface Driver {
   close(): void;
 }
 
+/** Node 22 warns that the module is experimental, which is nothing that a user of Parley can act on. */
+function loadBuiltIn(): unknown {
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return process.getBuiltinModule("node:sqlite");
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
 function builtInDriver(path: string): Driver | undefined {
   type BuiltIn = {
     setReturnArrays(arrays: boolean): void;
@@ -30,7 +41,7 @@ function builtInDriver(path: string): Driver | undefined {
     DatabaseSync: new (path: string) => Omit<Driver, "prepare"> & { prepare(sql: string): BuiltIn };
     StatementSync?: { prototype: Partial<BuiltIn> };
   };
-  const sqlite = process.getBuiltinModule("node:sqlite") as Module | undefined;
+  const sqlite = loadBuiltIn() as Module | undefined;
   if (!sqlite?.StatementSync?.prototype.setReturnArrays) return undefined;
   const database = new sqlite.DatabaseSync(path);
   return {

@@ -118,7 +118,7 @@ export function checkFormat(database: Database): number {
     database.get<[number, number, number]>(
       "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id",
     ) ?? [];
-  if (application !== APPLICATION_ID && tables !== 0) {
+  if (application !== APPLICATION_ID && (application !== 0 || tables !== 0)) {
     throw new StoreError("it is another program's database. Choose a file for Parley alone");
   }
   if (format > MIGRATIONS.length) {

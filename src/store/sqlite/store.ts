@@ -1,4 +1,13 @@
-import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  openSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Worker } from "node:worker_threads";
 import {
@@ -49,6 +58,10 @@ function createFile(file: string): void {
   if (basename(folder) === OWN_FOLDER && !existsSync(ignore)) writeFileSync(ignore, "*\n");
   // Closing any descriptor of a file drops this process's locks on it, so an existing one is left alone.
   if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
+  // SQLite's own errors for these do not give the cause.
+  if (statSync(file).isDirectory())
+    throw new StoreError("it is a folder. Name a file, such as tasks.db in it");
+  for (const path of [file, folder]) accessSync(path, constants.R_OK | constants.W_OK);
 }
 
 const toError = ({ failure, transient }: Failure): StoreError => new StoreError(failure, { transient });
@@ -62,6 +75,7 @@ class Thread {
   readonly #worker: Worker;
   readonly #waiting: { resolve(value: unknown): void; reject(error: StoreError): void }[] = [];
   #ended: StoreError | undefined;
+  #closing = false;
 
   constructor(file: string) {
     // The built file, from the source too: a thread cannot load TypeScript. The process's own flags, such as
@@ -74,6 +88,8 @@ class Thread {
       else if (message === "due") this.webhookListeners.callSoon();
       else if ("failure" in message) this.#waiting.shift()?.reject(toError(message));
       else this.#waiting.shift()?.resolve(message.value);
+      // An idle store keeps no process alive. One that is closing does, until its thread has ended.
+      if (this.#waiting.length === 0 && !this.#closing) this.#worker.unref();
     });
     this.#worker.on("error", (error) => {
       this.#ended = toStoreError(error);
@@ -91,6 +107,8 @@ class Thread {
     ...call: [Method, ...Parameters<ThreadMethods[Method]>]
   ): Promise<ReturnType<ThreadMethods[Method]>> {
     if (this.#ended) return Promise.reject(this.#ended);
+    this.#closing ||= call[0] === "close";
+    if (this.#waiting.length === 0) this.#worker.ref();
     this.#worker.postMessage(call);
     return this.#answer() as Promise<ReturnType<ThreadMethods[Method]>>;
   }

@@ -57,9 +57,8 @@ function open(path: string): Database {
     }
   }
   // macOS syncs to the disk itself only with fullfsync. The size limit gives back what one large commit took.
-  // secure_delete blanks an erased webhook secret in the page that is written anyway.
   database.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
-    PRAGMA secure_delete = FAST; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = ${16 * 1024 * 1024}`);
+    PRAGMA cache_size = -16384; PRAGMA journal_size_limit = ${16 * 1024 * 1024}`);
   migrate(database);
   return database;
 }
@@ -99,8 +98,7 @@ function listen(database: Database): void {
     } catch (error) {
       send(toFailure(error));
     }
-    if (writer.webhooks.madeDue) send("due");
-    writer.webhooks.madeDue = false;
+    if (writer.webhooks.finish()) send("due");
     if (method === "close") parentPort?.close();
     else if (writer.repeats.isFull) quietly(() => writer.transaction(() => writer.repeats.move()));
   });

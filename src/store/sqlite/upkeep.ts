@@ -74,8 +74,7 @@ export class Upkeep {
           [node, nameList(agents), Date.now(), limit],
         )
         .map(toWebhook);
-      for (const { serial } of claimed)
-        database.run("UPDATE webhooks SET holder = ? WHERE serial = ?", [node, serial]);
+      for (const { serial } of claimed) this.#writer.webhooks.hold(node, serial);
       return claimed;
     });
   }
