@@ -1,0 +1,44 @@
+// What becomes of a turn whose node is gone.
+
+import { isActive } from "../protocol/states.ts";
+import { type Home, scopeOf } from "../store/contract.ts";
+import { lastCallerMessage } from "./intake.ts";
+import { Journal } from "./journal.ts";
+import { notesOf } from "./notes.ts";
+import type { Runtime } from "./runtime.ts";
+import { Turn } from "./turn.ts";
+
+/** What the caller reads when a turn was cut short, and may not run again. */
+export const CUT_SHORT =
+  "The server stopped while the agent was working on this task, so the work was cut short. It may be partly done.";
+
+/** Runs or ends an abandoned task, if this node holds its lease and has no turn for it. Rejects with a `StoreError`. */
+export async function recover(runtime: Runtime, id: string, home: Home): Promise<void> {
+  const { scheduler, logger, limits } = runtime;
+  const task = await runtime.store.load(scopeOf(home), id);
+  const agent = runtime.agents.get(home.agent);
+  if (!task || !agent || task.holder !== runtime.node || !isActive(task.state)) return;
+  if (!runtime.abandoned.delete(id)) return;
+  const held = scheduler.turns.get(id);
+  if (held && held.journal.epoch >= task.epoch) return;
+  held?.lose(task.state);
+  runtime.feeds.advance(id, task.seq);
+
+  const notes = notesOf(task);
+  const hadStarted = task.state === "TASK_STATE_WORKING";
+  const assignment = { agent, notes, message: lastCallerMessage(task) };
+  const turn = new Turn(runtime, new Journal(runtime, task, true), assignment, hadStarted);
+  const tries = (notes.cuts ?? 0) + 1;
+  const fields = { agent: agent.id, taskId: id };
+  if (!hadStarted) logger.debug(fields, "Running a turn that had not started");
+  else if (agent.resumable && tries < limits.turnTries)
+    logger.info(fields, "Resuming a turn that was cut short");
+  else {
+    logger.warn(fields, "A turn was cut short, so its task has failed");
+    const why = agent.resumable
+      ? `The server stopped during each of ${tries} tries at this task, so it was given up.`
+      : CUT_SHORT;
+    turn.stop("shutdown", "TASK_STATE_FAILED", why);
+  }
+  scheduler.add(turn, scheduler.claim());
+}

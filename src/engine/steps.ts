@@ -1,0 +1,127 @@
+// Steps: work whose result is saved, so that a turn that runs again does not do it twice.
+
+import { hash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { StepContext, StepOptions } from "../agent/running-task.ts";
+import { copyJson } from "../protocol/content.ts";
+import { toMilliseconds } from "../protocol/duration.ts";
+import { quote } from "../protocol/errors.ts";
+import { parseOwn } from "../protocol/json.ts";
+import { refuseUnknownKeys } from "../protocol/option-names.ts";
+import type { ArtifactMark } from "./artifacts.ts";
+import type { Turn } from "./turn.ts";
+
+const MAX_RETRY_DELAY_MS = 60_000;
+
+/** A step was used wrongly. The message holds nothing but the step's name, so the caller may read it. */
+export class StepMistake extends TypeError {}
+
+/** Part of the stored format. */
+interface SavedStep {
+  readonly turn: number;
+  readonly artifacts: ArtifactMark;
+  readonly result?: unknown;
+}
+
+/** Refuses what JSON would turn into something else, so that a result means the same on every run. */
+function refuseLossy(_key: string, value: unknown): unknown {
+  const type = typeof value;
+  const lost = type === "function" || type === "symbol" || (type === "number" && !Number.isFinite(value));
+  if (lost || ArrayBuffer.isView(value) || value instanceof Error) throw new TypeError("JSON cannot hold it");
+  return value;
+}
+
+/** The steps of one run of a turn. */
+export class Steps {
+  readonly #turn: Turn;
+  readonly #used = new Set<string>();
+
+  constructor(turn: Turn) {
+    this.#turn = turn;
+  }
+
+  async run(name: string, work: (step: StepContext) => unknown, options: StepOptions = {}): Promise<unknown> {
+    const turn = this.#turn;
+    const { journal, notes, runtime, artifacts } = turn;
+    turn.checkOpen();
+    if (
+      typeof name !== "string" ||
+      name === "" ||
+      name.length > runtime.limits.idLength ||
+      typeof work !== "function"
+    ) {
+      throw new TypeError(
+        `task.step takes a name of 1 to ${runtime.limits.idLength} characters, and a function`,
+      );
+    }
+    refuseUnknownKeys(options, ["once", "retries", "retryDelay"], `The step ${quote(name)}`);
+    if (this.#used.has(name)) {
+      throw new StepMistake(
+        `The step name ${quote(name)} is used twice in one run. Give each step its own name`,
+      );
+    }
+    this.#used.add(name);
+
+    const spansTurns = options.once === "task";
+    const key = `${spansTurns ? "task" : notes.turn}:${name}`;
+    const mayBeSaved = turn.isRerun || (spansTurns && notes.turn > 1);
+    const json = mayBeSaved ? await runtime.store.step(journal.home, journal.id, key) : undefined;
+    turn.checkOpen();
+    if (json !== undefined) {
+      const saved = parseOwn<SavedStep>(json);
+      if (saved.turn === notes.turn) artifacts.skipTo(saved.artifacts);
+      return saved.result;
+    }
+
+    const result = this.#asJson(name, await this.#attempt(key, work, options));
+    turn.checkOpen();
+    const saved: SavedStep = { turn: notes.turn, artifacts: artifacts.mark, result };
+    const text = JSON.stringify(saved);
+    if (text.length > runtime.limits.bytes) {
+      throw new StepMistake(
+        `The result of the step ${quote(name)} is past the limit of ${runtime.limits.bytes} bytes`,
+      );
+    }
+    journal.saveStep(key, text);
+    // A turn that gets further each time is not what crashes its process.
+    if (notes.cuts) {
+      notes.cuts = undefined;
+      journal.saveNotes(JSON.stringify(notes));
+    }
+    await journal.durable();
+    turn.checkOpen();
+    return result;
+  }
+
+  async #attempt(key: string, work: (step: StepContext) => unknown, options: StepOptions): Promise<unknown> {
+    const turn = this.#turn;
+    const { retries = 0, retryDelay = 1000 } = options;
+    const firstDelay = toMilliseconds(retryDelay, "retryDelay");
+    const { signal } = turn;
+    const idempotencyKey = hash("sha256", `${turn.journal.id}:${key}`).slice(0, 32);
+    for (let failures = 0; ; failures++) {
+      try {
+        return await work({ idempotencyKey, signal });
+      } catch (error) {
+        if (!(failures < retries) || signal.aborted) throw error;
+        turn.runtime.logger.warn(
+          { err: error, taskId: turn.journal.id, step: key },
+          "A step failed, and will be tried again",
+        );
+        const delay = Math.min(firstDelay * 2 ** failures, Math.max(firstDelay, MAX_RETRY_DELAY_MS));
+        await sleep(delay, undefined, { signal }).catch(() => {});
+        turn.checkOpen();
+      }
+    }
+  }
+
+  #asJson(name: string, result: unknown): unknown {
+    try {
+      JSON.stringify(result, refuseLossy);
+      return copyJson(result);
+    } catch (cause) {
+      const advice = "Return plain objects, lists, text, numbers, booleans or null";
+      throw new StepMistake(`The result of the step ${quote(name)} is not JSON. ${advice}`, { cause });
+    }
+  }
+}

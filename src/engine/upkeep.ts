@@ -1,0 +1,104 @@
+// What a node does by the clock: it renews its leases, takes over those of dead nodes, and deletes what has expired.
+
+import { recover } from "./recovery.ts";
+import type { Runtime } from "./runtime.ts";
+
+/** Within one lease time-out, a node renews this often, and looks for lapsed leases this often. */
+const RENEWALS = 4;
+const SWEEPS = 10;
+const TAKEN_AT_ONCE = 256;
+const PRUNE_EVERY_MS = 60_000;
+
+/** A node's timed work. */
+export class Upkeep {
+  /** Whether the store answered the last time that it was asked. */
+  healthy = true;
+  readonly #runtime: Runtime;
+  #timer: NodeJS.Timeout | undefined;
+  #working: Promise<void> | undefined;
+  #pruning: Promise<void> | undefined;
+  #renewedAt = 0;
+  #takesFrom = 0;
+  #prunedAt = 0;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  /** Resolves once the node may take leases. */
+  async start(): Promise<void> {
+    const { store, node, leaseTimeoutMs } = this.#runtime;
+    await store.renew(node, leaseTimeoutMs);
+    this.#renewedAt = Date.now();
+    this.#timer = setInterval(() => this.#tick(), leaseTimeoutMs / SWEEPS).unref();
+    this.#tick();
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    await Promise.all([this.#working, this.#pruning]);
+  }
+
+  #tick(): void {
+    const { logger } = this.#runtime;
+    this.#working ??= this.#work()
+      .then(
+        () => {
+          if (!this.healthy) logger.info({}, "The store is back");
+          this.healthy = true;
+        },
+        (error: unknown) => {
+          if (this.healthy) logger.error({ err: error }, "The store does not answer, or cannot write");
+          this.healthy = false;
+        },
+      )
+      .finally(() => {
+        this.#working = undefined;
+      });
+    this.#pruning ??= this.#prune()
+      .catch((error: unknown) => logger.warn({ err: error }, "Expired tasks could not be deleted"))
+      .finally(() => {
+        this.#pruning = undefined;
+      });
+  }
+
+  async #work(): Promise<void> {
+    const { store, node, agents, scheduler, abandoned } = this.#runtime;
+    for (let more = true; more && this.#timer; ) {
+      await this.#renew();
+      const room = Date.now() < this.#takesFrom ? 0 : Math.min(scheduler.room, TAKEN_AT_ONCE);
+      const taken = room > 0 ? await store.takeLapsed(node, [...agents.keys()], room) : [];
+      for (const { id, home } of taken) abandoned.set(id, home);
+      more = taken.length === TAKEN_AT_ONCE;
+      for (const [id, home] of scheduler.draining ? [] : [...abandoned]) {
+        await this.#renew();
+        await recover(this.#runtime, id, home);
+        abandoned.delete(id);
+      }
+    }
+  }
+
+  async #renew(): Promise<void> {
+    const { store, node, leaseTimeoutMs } = this.#runtime;
+    const now = Date.now();
+    if (this.healthy && Math.abs(now - this.#renewedAt) < leaseTimeoutMs / RENEWALS) return;
+    await store.renew(node, leaseTimeoutMs);
+    // What kept this node from renewing, such as the store being away, may have kept the others too.
+    if (Date.now() - this.#renewedAt > leaseTimeoutMs / 2) this.#takesFrom = Date.now() + leaseTimeoutMs / 2;
+    this.#renewedAt = now;
+  }
+
+  async #prune(): Promise<void> {
+    const { store, agents, retentionMs } = this.#runtime;
+    const now = Date.now();
+    if (!this.healthy || now - this.#prunedAt < Math.min(PRUNE_EVERY_MS, (retentionMs ?? Infinity) / 2))
+      return;
+    this.#prunedAt = now;
+    const retention =
+      retentionMs === undefined
+        ? undefined
+        : { agents: [...agents.keys()], finishedBefore: now - retentionMs };
+    while (this.#timer && (await store.prune(now, retention)));
+  }
+}
