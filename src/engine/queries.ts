@@ -10,7 +10,11 @@ import { taskJson } from "./task-json.ts";
 const DEFAULT_PAGE_SIZE = 50;
 
 /** Loads a task. Someone else's is refused in the very words of a missing one. */
-export async function findTask({ store }: Runtime, scope: Scope, id: string): Promise<StoredTask> {
+export async function findTask(
+  { store }: Pick<Runtime, "store">,
+  scope: Scope,
+  id: string,
+): Promise<StoredTask> {
   const task = await store.load(scope, id);
   if (!task) throw new A2AError("TASK_NOT_FOUND", `There is no task ${quote(id)}`);
   return task;

@@ -18,7 +18,6 @@ export class Upkeep {
   #working: Promise<void> | undefined;
   #pruning: Promise<void> | undefined;
   #renewedAt = 0;
-  #takesFrom = 0;
   #prunedAt = 0;
 
   constructor(runtime: Runtime) {
@@ -67,7 +66,7 @@ export class Upkeep {
     const { store, node, agents, scheduler, abandoned } = this.#runtime;
     for (let more = true; more && this.#timer; ) {
       await this.#renew();
-      const room = Date.now() < this.#takesFrom ? 0 : Math.min(scheduler.room, TAKEN_AT_ONCE);
+      const room = Math.min(scheduler.room, TAKEN_AT_ONCE);
       const taken = room > 0 ? await store.takeLapsed(node, [...agents.keys()], room) : [];
       for (const { id, home } of taken) abandoned.set(id, home);
       more = taken.length === TAKEN_AT_ONCE;
@@ -84,8 +83,6 @@ export class Upkeep {
     const now = Date.now();
     if (this.healthy && Math.abs(now - this.#renewedAt) < leaseTimeoutMs / RENEWALS) return;
     await store.renew(node, leaseTimeoutMs);
-    // What kept this node from renewing, such as the store being away, may have kept the others too.
-    if (Date.now() - this.#renewedAt > leaseTimeoutMs / 2) this.#takesFrom = Date.now() + leaseTimeoutMs / 2;
     this.#renewedAt = now;
   }
 
