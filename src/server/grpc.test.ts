@@ -1,0 +1,127 @@
+import { once } from "node:events";
+import { Client, credentials, Metadata, status } from "@grpc/grpc-js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createAuthority } from "../../test/certificates.ts";
+import { asBytes, methodsOf } from "../bindings/grpc/methods.ts";
+import { WIRE_LIMITS } from "../protocol/limits.ts";
+import { listenGrpc } from "./grpc.ts";
+
+const METHODS = methodsOf("1.0");
+const task = (id, metadata) => ({ id, status: { state: "TASK_STATE_WORKING" }, metadata });
+
+/** A service whose tasks tell who it is and what it saw. Its streams are left to the test. */
+function stub(name) {
+  const subscription = { resume: vi.fn(), close: vi.fn() };
+  const sinks = [];
+  const admit = (incoming) => ({
+    unary: async (_operation, { tenant }) =>
+      JSON.stringify(task(name, { tenant, certified: incoming.peerCertificate() !== undefined })),
+    async stream(_operation, _params, _version, sink) {
+      sinks.push(sink);
+      sink.write([JSON.stringify({ task: task(name) })]);
+      return subscription;
+    },
+  });
+  return { admit, subscription, sinks };
+}
+
+const listen = (options) =>
+  listenGrpc({
+    agents: new Map([["", stub("lone")]]),
+    versions: ["1.0", "0.3"],
+    limits: WIRE_LIMITS,
+    host: "127.0.0.1",
+    port: 0,
+    ready: () => true,
+    ...options,
+  });
+
+async function start(options = {}, channel = credentials.createInsecure()) {
+  const listener = await listen(options);
+  const client = new Client(`localhost:${listener.port}`, channel);
+  onTestFinished(() => {
+    client.close();
+    return listener.close();
+  });
+  const raw = (path, bytes, headers = {}) =>
+    new Promise((resolve, reject) => {
+      const metadata = Metadata.fromHttp2Headers(headers);
+      client.makeUnaryRequest(path, asBytes, asBytes, bytes, metadata, (error, reply) =>
+        error ? reject(error) : resolve(reply),
+      );
+    });
+  const { path, request, response } = METHODS.get("GetTask");
+  const watch = METHODS.get("SubscribeToTask");
+  return {
+    listener,
+    raw,
+    getTask: async (fields, headers) => response.decode(await raw(path, request.encode(fields), headers)),
+    subscribe: (options = {}) =>
+      client.makeServerStreamRequest(watch.path, watch.request.encode, asBytes, { id: "t" }, options),
+  };
+}
+
+test("the tenant picks one of several agents, which sees only the rest of it", async () => {
+  const { getTask } = await start({ agents: new Map(["a", "b"].map((key) => [key, stub(key)])) });
+  expect(await getTask({ tenant: "a" })).toMatchObject({ id: "a", metadata: { tenant: "" } });
+  expect(await getTask({ tenant: "b/acme" })).toMatchObject({ id: "b", metadata: { tenant: "acme" } });
+  await expect(getTask({})).rejects.toThrow(/INVALID_ARGUMENT.*tenant must name an agent/);
+});
+
+test("the package says the version, and a call that names another is refused", async () => {
+  const { getTask } = await start();
+  expect((await getTask({})).id).toBe("lone");
+  for (const version of ["0.3", "7.2"])
+    await expect(getTask({}, { "a2a-version": version })).rejects.toThrow(/FAILED_PRECONDITION.*A2A-Version/);
+});
+
+test("a truncated message and one past the limit each get an error that says so", async () => {
+  const { raw, getTask } = await start({ limits: { ...WIRE_LIMITS, bytes: 1000 } });
+  await expect(raw(METHODS.get("GetTask").path, Buffer.from([0x12, 9, 0x61]))).rejects.toThrow(/truncated/);
+  await expect(getTask({ id: "x".repeat(1000) })).rejects.toThrow(/RESOURCE_EXHAUSTED.*1000/);
+});
+
+test("health follows readiness", async () => {
+  let ready = true;
+  const { raw } = await start({ ready: () => ready });
+  const check = async () => [...(await raw("/grpc.health.v1.Health/Check", Buffer.alloc(0)))];
+  expect(await check()).toEqual([8, 1]);
+  ready = false;
+  expect(await check()).toEqual([8, 2]);
+});
+
+test("a client's verified certificate reaches the service", async () => {
+  const authority = createAuthority();
+  const { key, cert } = authority.client("alice");
+  const channel = credentials.createSsl(...[authority.ca, key, cert].map((pem) => Buffer.from(pem)));
+  const tls = { ...authority.server(), ca: authority.ca, requestCert: true };
+  expect((await (await start({ tls }, channel)).getTask({})).metadata.certified).toBe(true);
+});
+
+test("a reader that stalls holds the producer back, and a cancelled call closes its subscription", async () => {
+  const service = stub("lone");
+  const call = (await start({ agents: new Map([["", service]]) })).subscribe();
+  await once(call, "readable");
+  service.subscription.resume.mockClear();
+  const event = JSON.stringify({ task: task("x".repeat(100_000)) });
+  expect(service.sinks[0].write(Array(100).fill(event))).toBe(false);
+  call.resume();
+  call.on("data", () => {});
+  await vi.waitFor(() => expect(service.subscription.resume).toHaveBeenCalled());
+  call.on("error", () => {}).cancel();
+  await vi.waitFor(() => expect(service.subscription.close).toHaveBeenCalled());
+});
+
+test("a call past its deadline closes its subscription", async () => {
+  const service = stub("lone");
+  const call = (await start({ agents: new Map([["", service]]) })).subscribe({ deadline: Date.now() + 1000 });
+  expect((await once(call.resume(), "error"))[0].code).toBe(status.DEADLINE_EXCEEDED);
+  await vi.waitFor(() => expect(service.subscription.close).toHaveBeenCalled());
+});
+
+test("a taken port is one clear line", async () => {
+  const { listener } = await start();
+  await expect(listen({ port: listener.port })).rejects.toThrow(
+    `gRPC cannot listen on 127.0.0.1:${listener.port}: the port is taken`,
+  );
+});
