@@ -60,10 +60,15 @@ export class Engine implements Runtime {
     return this.#upkeep.healthy && !this.scheduler.draining;
   }
 
-  /** Joins the store's nodes, and starts recovering what dead ones left. */
-  async start(): Promise<void> {
-    await this.#upkeep.start();
+  /** Joins the store's nodes. The node may take leases from then on. */
+  async join(): Promise<void> {
+    await this.#upkeep.renew();
     this.#unwatch = this.store.watch((ids) => this.#watcher.refresh(ids));
+  }
+
+  /** Starts the timed work, which recovers what dead nodes left. */
+  start(): void {
+    this.#upkeep.start();
   }
 
   refresh(ids: readonly string[]): void {

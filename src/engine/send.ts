@@ -23,6 +23,8 @@ export interface Send {
   readonly extensions: readonly string[] | undefined;
   readonly webhook?: {
     readonly make: InlineWebhook;
+    /** Rejects unless the task that the message answers can take one more. */
+    checkRoom(taskId: string): Promise<void>;
     /** Gives the webhook to the task that a repeated message had already reached. */
     join(taskId: string): Promise<unknown>;
   };
@@ -71,8 +73,10 @@ async function route(
   };
   const arrival = { message, envelope, webhook: send.webhook?.make, onBegun };
   let result: Begun | StoredTask;
-  if (message.taskId !== undefined) result = await answerTask(runtime, call, arrival, named, message.taskId);
-  else {
+  if (message.taskId !== undefined) {
+    await send.webhook?.checkRoom(message.taskId);
+    result = await answerTask(runtime, call, arrival, named, message.taskId);
+  } else {
     const contextId = message.contextId ?? newId();
     if (agent.reply && !named) {
       checkFiles(message.parts, agent.inputModes);

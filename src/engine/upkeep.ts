@@ -24,12 +24,8 @@ export class Upkeep {
     this.#runtime = runtime;
   }
 
-  /** Resolves once the node may take leases. */
-  async start(): Promise<void> {
-    const { store, node, leaseTimeoutMs } = this.#runtime;
-    await store.renew(node, leaseTimeoutMs);
-    this.#renewedAt = Date.now();
-    this.#timer = setInterval(() => this.#tick(), leaseTimeoutMs / SWEEPS).unref();
+  start(): void {
+    this.#timer = setInterval(() => this.#tick(), this.#runtime.leaseTimeoutMs / SWEEPS).unref();
     this.#tick();
   }
 
@@ -65,20 +61,21 @@ export class Upkeep {
   async #work(): Promise<void> {
     const { store, node, agents, scheduler, abandoned } = this.#runtime;
     for (let more = true; more && this.#timer; ) {
-      await this.#renew();
+      await this.renew();
       const room = Math.min(scheduler.room, TAKEN_AT_ONCE);
       const taken = room > 0 ? await store.takeLapsed(node, [...agents.keys()], room) : [];
       for (const { id, home } of taken) abandoned.set(id, home);
       more = taken.length === TAKEN_AT_ONCE;
       for (const [id, home] of scheduler.draining ? [] : [...abandoned]) {
-        await this.#renew();
+        await this.renew();
         await recover(this.#runtime, id, home);
         abandoned.delete(id);
       }
     }
   }
 
-  async #renew(): Promise<void> {
+  /** Renews the node's leases, if that is due. */
+  async renew(): Promise<void> {
     const { store, node, leaseTimeoutMs } = this.#runtime;
     const now = Date.now();
     if (this.healthy && Math.abs(now - this.#renewedAt) < leaseTimeoutMs / RENEWALS) return;

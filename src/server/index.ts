@@ -1,0 +1,12 @@
+export type { Limits } from "../engine/runtime.ts";
+export type { LogFields, Logger } from "../protocol/logger.ts";
+export type { PushOptions } from "../push/push.ts";
+export { type Store, StoreError } from "../store/contract.ts";
+export { type MemoryStoreOptions, memoryStore } from "../store/memory.ts";
+export { sqliteStore } from "../store/sqlite/store.ts";
+export type { Agents } from "./agents.ts";
+export type { ResumeOptions } from "./assembly.ts";
+export { type App, type CreateServerOptions, createServer } from "./create-server.ts";
+export type { TlsOptions } from "./listen.ts";
+export type { ServerOptions } from "./options.ts";
+export { type ServeOptions, type Server, serve } from "./serve.ts";
