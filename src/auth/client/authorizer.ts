@@ -13,6 +13,7 @@ import {
 } from "./choose.ts";
 import type { ClientCertificate, Credentials, SchemeCredentials } from "./credentials.ts";
 import { basicSource, secretSource } from "./secrets.ts";
+import { type OAuthContext, oauthSources } from "./tokens.ts";
 
 /** Where a request goes. A gRPC address is given as `https://host:port`, or `http://` when it is plaintext. */
 export interface Target {
@@ -54,25 +55,27 @@ export interface AuthorizerOptions {
 const KINDS = ["apiKey", "bearer", "basic", "oauth"];
 const NOTHING: Authorization = { headers: {}, refused: () => false };
 
-function sourcesOf({ apiKey, bearer, basic }: SchemeCredentials, name: string): Sources {
+function sourcesOf(given: SchemeCredentials, name: string, context: OAuthContext): Sources {
+  const { apiKey, bearer, basic, oauth } = given;
   return {
+    oauth: oauth === undefined ? undefined : oauthSources(oauth, `${name}.oauth`, context),
     apiKey: apiKey === undefined ? undefined : secretSource(apiKey, `${name}.apiKey`),
     bearer: bearer === undefined ? undefined : secretSource(bearer, `${name}.bearer`),
     basic: basic === undefined ? undefined : basicSource(basic, `${name}.basic`),
   };
 }
 
-function hold(credentials: Credentials): Held | undefined {
+function hold(credentials: Credentials, context: OAuthContext): Held | undefined {
   const { certificate, schemes = {} } = credentials;
   if (certificate && !(certificate.cert && certificate.key))
     throw new TypeError("credentials.certificate needs a cert and a key, in PEM");
-  const general = sourcesOf(credentials, "credentials");
+  const general = sourcesOf(credentials, "credentials", context);
   const bySchemeName = new Map<string, Sources>();
   for (const [scheme, given] of Object.entries(schemes)) {
     const name = `credentials.schemes.${scheme}`;
     if (typeof given !== "object") throw new TypeError(`${name} must be an object, such as { apiKey }`);
     refuseUnknownKeys(given, KINDS, name);
-    bySchemeName.set(scheme, sourcesOf(given, name));
+    bySchemeName.set(scheme, sourcesOf(given, name, context));
   }
   const any = certificate || bySchemeName.size > 0 || Object.values(general).some(Boolean);
   return any ? { general, bySchemeName, certificate: certificate !== undefined } : undefined;
@@ -96,7 +99,7 @@ function assemble(placed: Placed[], values: string[], certificate?: ClientCertif
 }
 
 /** Makes the authorizer for an agent. Throws a `TypeError` for malformed credentials. */
-export function createAuthorizer({ credentials = {}, url, card }: AuthorizerOptions): Authorizer {
+export function createAuthorizer({ credentials = {}, url, card, fetch }: AuthorizerOptions): Authorizer {
   if (typeof credentials !== "object")
     throw new TypeError("credentials must be an object, such as { apiKey } or { bearer }");
   const known = [...KINDS, "certificate", "schemes", "origins", "allowCleartext"];
@@ -105,15 +108,16 @@ export function createAuthorizer({ credentials = {}, url, card }: AuthorizerOpti
     parseHttpUrl(url)?.origin,
     ...readOrigins(credentials.origins ?? [], "credentials.origins"),
   ];
-  const held = hold(credentials);
+  const { certificate } = credentials;
+  const allowCleartext = credentials.allowCleartext === true;
+  const held = hold(credentials, { agent: origins.find(Boolean) ?? "", allowCleartext, fetch });
   if (!held) return { allows: () => true, authorize: () => NOTHING };
-  const { certificate, allowCleartext } = credentials;
 
   const objection = (target: Target): string | undefined => {
     const to = parseHttpUrl(target.url);
     if (!to || !origins.includes(to.origin))
       return `The credentials were not given for ${quote(to?.origin ?? target.url)}. If you trust it with them, add it to credentials.origins`;
-    if (isCleartext(to) && allowCleartext !== true)
+    if (isCleartext(to) && !allowCleartext)
       return `Credentials are not sent in clear text to ${to.origin}. Use HTTPS, or set credentials.allowCleartext`;
     return undefined;
   };

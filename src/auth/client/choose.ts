@@ -2,6 +2,7 @@
 
 import type { AgentCard, SecurityRequirement, SecurityScheme } from "../../protocol/card-types.ts";
 import { A2AError, quote } from "../../protocol/errors.ts";
+import { parseHttpUrl } from "../../protocol/origins.ts";
 import type { SecretSource } from "./secrets.ts";
 
 /** The parts of a card that say how to authenticate. */
@@ -13,12 +14,19 @@ export interface CardScopes {
   skills: readonly string[];
 }
 
+/** The tokens of one OAuth client. */
+export interface OAuthSources {
+  /** The provider's origin. */
+  origin: string;
+  source(scopes: CardScopes, openId?: boolean): SecretSource;
+}
+
 /** The sources of one set of credentials. */
 export interface Sources {
   apiKey?: SecretSource;
   bearer?: SecretSource;
   basic?: SecretSource;
-  oauth?: (scopes: CardScopes) => SecretSource;
+  oauth?: OAuthSources;
 }
 
 /** All that the caller holds. */
@@ -52,14 +60,38 @@ function placeKey(where: string, name: string, source: SecretSource, grpc: boole
   return { location, name: name.toLowerCase(), prefix: "", source };
 }
 
-function place(scheme: SecurityScheme, from: Sources, scopes: CardScopes, grpc: boolean): Placed | undefined {
+/** How one alternative is tried. */
+interface Attempt {
+  grpc: boolean;
+  /** Takes a certificate as given, since a browser or a sidecar may hold it, and a provider under any name. */
+  hopeful: boolean;
+}
+
+function namesProvider(scheme: SecurityScheme, origin: string): boolean {
+  const flows = Object.values(scheme.oauth2SecurityScheme?.flows ?? {});
+  return [
+    scheme.openIdConnectSecurityScheme?.openIdConnectUrl,
+    scheme.oauth2SecurityScheme?.oauth2MetadataUrl,
+    ...flows.map((flow) => flow?.tokenUrl),
+  ].some((url) => parseHttpUrl(url)?.origin === origin);
+}
+
+function place(
+  scheme: SecurityScheme,
+  from: Sources,
+  scopes: CardScopes,
+  attempt: Attempt,
+): Placed | undefined {
   const key = scheme.apiKeySecurityScheme;
-  if (key) return from.apiKey && placeKey(key.location, key.name, from.apiKey, grpc);
+  if (key) return from.apiKey && placeKey(key.location, key.name, from.apiKey, attempt.grpc);
   const http = scheme.httpAuthSecurityScheme?.scheme.toLowerCase();
   if (http === "basic") return inAuthorization("Basic ", from.basic);
-  if (http === "bearer") return inAuthorization("Bearer ", from.bearer ?? from.oauth?.(scopes));
-  if (!scheme.oauth2SecurityScheme && !scheme.openIdConnectSecurityScheme) return undefined;
-  return inAuthorization("Bearer ", from.oauth?.(scopes) ?? from.bearer);
+  if (http === "bearer") return inAuthorization("Bearer ", from.bearer ?? from.oauth?.source(scopes));
+  const openId = scheme.openIdConnectSecurityScheme !== undefined;
+  if (!scheme.oauth2SecurityScheme && !openId) return undefined;
+  const oauth =
+    from.oauth && (attempt.hopeful || namesProvider(scheme, from.oauth.origin)) ? from.oauth : undefined;
+  return inAuthorization("Bearer ", oauth?.source(scopes, openId) ?? from.bearer);
 }
 
 function describe(name: string, scheme: SecurityScheme | undefined): string {
@@ -75,66 +107,85 @@ function describe(name: string, scheme: SecurityScheme | undefined): string {
 export function placeByConvention({ apiKey, bearer, basic, oauth }: Sources): Placed[] {
   return [
     apiKey && placeKey("header", "X-API-Key", apiKey, false),
-    inAuthorization("Bearer ", bearer ?? oauth?.({ required: [], skills: [] })) ??
+    inAuthorization("Bearer ", bearer ?? oauth?.source({ required: [], skills: [] })) ??
       inAuthorization("Basic ", basic),
   ].filter((placed) => placed !== undefined);
 }
 
-/** Whether a card says that calls without credentials are refused. */
-function requiresCredentials({ securityRequirements = [] }: CardSecurity): boolean {
-  const asksSomething = ({ schemes = {} }: SecurityRequirement): boolean => Object.keys(schemes).length > 0;
-  return securityRequirements.length > 0 && securityRequirements.every(asksSomething);
-}
+/** Where each scheme's credential goes, with `null` for a certificate. */
+type Met = Map<string, Placed | null>;
 
-/** The credentials for the first of a card's alternatives that the caller can meet. */
+const namesIn = ({ schemes = {} }: SecurityRequirement): string[] => Object.keys(schemes);
+
+/** The credentials for the first of a card's alternatives that the caller can meet, and for its skills. */
 export function choose(card: CardSecurity, held: Held, grpc: boolean): Placed[] {
   const schemes = new Map(Object.entries(card.securitySchemes ?? {}));
   if (schemes.size === 0) return placeByConvention(held.general);
-  const ofSkills = (card.skills ?? []).flatMap((skill) => skill.securityRequirements ?? []);
   const stated = card.securityRequirements ?? [];
-  const offered = [...schemes.keys()].map((name) => ({ schemes: { [name]: {} } }));
-  const alternatives: SecurityRequirement[] = requiresCredentials(card)
-    ? stated
-    : [...stated, ...ofSkills.map(withoutScopes), ...offered];
+  const bySkill = (card.skills ?? []).map((skill) => skill.securityRequirements ?? []);
+  const skillScopes = new Map<string, string[]>();
+  for (const [name, { list = [] }] of bySkill.flat().flatMap(({ schemes = {} }) => Object.entries(schemes)))
+    skillScopes.set(name, [...new Set([...(skillScopes.get(name) ?? []), ...list])]);
 
-  const meet = (requirement: SecurityRequirement, certificate: boolean): Placed[] | undefined => {
-    const wanted = Object.entries(requirement.schemes ?? {});
-    const all = new Map<string, Placed>();
-    for (const [name, { list: required = [] }] of wanted) {
+  const meet = (
+    names: string[],
+    scoped: SecurityRequirement | undefined,
+    hopeful: boolean,
+  ): Met | undefined => {
+    const met: Met = new Map();
+    for (const name of names) {
       const scheme = schemes.get(name);
       if (!scheme) return undefined;
-      if (scheme.mtlsSecurityScheme && certificate) continue;
-      const scopes = { required, skills: ofSkills.flatMap((skill) => skill.schemes?.[name]?.list ?? []) };
+      const scopes = { required: scoped?.schemes?.[name]?.list ?? [], skills: skillScopes.get(name) ?? [] };
       const own = held.bySchemeName.get(name);
-      const placed = (own && place(scheme, own, scopes, grpc)) ?? place(scheme, held.general, scopes, grpc);
-      if (!placed) return undefined;
-      const spot = `${placed.location} ${placed.name}`;
-      if (!all.has(spot)) all.set(spot, placed);
+      const placed =
+        (own && place(scheme, own, scopes, { grpc, hopeful: true })) ??
+        place(scheme, held.general, scopes, { grpc, hopeful });
+      if (!placed && !(scheme.mtlsSecurityScheme && (held.certificate || hopeful))) return undefined;
+      met.set(name, placed ?? null);
     }
-    return all.size > 0 || (wanted.length > 0 && held.certificate) ? [...all.values()] : undefined;
+    return [...met.values()].some((placed) => placed || held.certificate) ? met : undefined;
+  };
+  const first = (alternatives: SecurityRequirement[], scoped: boolean): Met | undefined => {
+    for (const hopeful of [false, true]) {
+      for (const requirement of alternatives) {
+        const met = meet(namesIn(requirement), scoped ? requirement : undefined, hopeful);
+        if (met) return met;
+      }
+    }
+    return undefined;
   };
 
-  // A browser or a sidecar may present a certificate that this client does not hold, so that is tried last.
-  for (const certificate of [held.certificate, true]) {
-    for (const requirement of alternatives) {
-      const placed = meet(requirement, certificate);
-      if (placed) return placed;
-    }
+  // An alternative that the skills name too gets the caller further than one that they do not.
+  const servesSkills = (requirement: SecurityRequirement): number =>
+    Number(namesIn(requirement).some((name) => skillScopes.has(name)));
+  const open = stated.length === 0 || stated.some((requirement) => namesIn(requirement).length === 0);
+  const offered = open ? [...schemes.keys()].map((name) => ({ schemes: { [name]: {} } })) : [];
+  const ranked = (list: SecurityRequirement[]): SecurityRequirement[] =>
+    list.toSorted((a, b) => servesSkills(b) - servesSkills(a));
+  const chosen = first(ranked(stated), true) ?? first(ranked(offered), true);
+  if (!chosen) {
+    if (open) return [];
+    const needs = stated.slice(0, 8).map((requirement) =>
+      namesIn(requirement)
+        .slice(0, 8)
+        .map((name) => describe(name, schemes.get(name)))
+        .join(" with "),
+    );
+    throw new A2AError(
+      "UNAUTHENTICATED",
+      `The credentials given meet none of the card's requirements${grpc ? " over gRPC" : ""}. It asks for ${needs.join("; or ")}`,
+    );
   }
-  if (!requiresCredentials(card)) return [];
-  const needs = stated.slice(0, 8).map((requirement) =>
-    Object.keys(requirement.schemes ?? {})
-      .slice(0, 8)
-      .map((name) => describe(name, schemes.get(name)))
-      .join(" with "),
-  );
-  throw new A2AError(
-    "UNAUTHENTICATED",
-    `The credentials given meet none of the card's requirements${grpc ? " over gRPC" : ""}. It asks for ${needs.join("; or ")}`,
-  );
-}
-
-/** A skill's scopes are wanted where they can be had, and are not required of every call. */
-function withoutScopes({ schemes = {} }: SecurityRequirement): SecurityRequirement {
-  return { schemes: Object.fromEntries(Object.keys(schemes).map((name) => [name, {}])) };
+  for (const alternatives of bySkill) {
+    if (alternatives.some((requirement) => namesIn(requirement).every((name) => chosen.has(name)))) continue;
+    for (const [name, placed] of first(alternatives, false) ?? [])
+      if (!chosen.has(name)) chosen.set(name, placed);
+  }
+  const bySpot = new Map<string, Placed>();
+  for (const placed of chosen.values()) {
+    const spot = `${placed?.location} ${placed?.name}`;
+    if (placed && !bySpot.has(spot)) bySpot.set(spot, placed);
+  }
+  return [...bySpot.values()];
 }
