@@ -12,6 +12,8 @@ export interface HttpAgent {
   readonly service: Service;
   readonly versions: readonly ProtocolVersion[];
   readonly limits: WireLimits;
+  /** Whether the agent has tenants, so that any first segment of a path may be one. */
+  readonly tenants?: boolean;
 }
 
 /** How a binding wraps the answers to one call. */

@@ -17,7 +17,7 @@ const HEADERS = { "a2a-version": "1.0", "content-type": "application/json" };
 const rpc = (method, params = {}) => JSON.stringify({ jsonrpc: "2.0", id: 7, method, params });
 
 /** A unary call answers with what it was given. A stream starts with one event, and is left to the test. */
-function recorder({ admit = () => {}, versions = ["1.0", "0.3"] } = {}) {
+function recorder({ admit = () => {}, versions = ["1.0", "0.3"], tenants = false } = {}) {
   const subscription = { resume: vi.fn(), close: vi.fn() };
   const sinks = [];
   const admitted = {
@@ -29,7 +29,7 @@ function recorder({ admit = () => {}, versions = ["1.0", "0.3"] } = {}) {
     }),
   };
   const service = { admit: (incoming) => admit(incoming) ?? admitted };
-  const bindings = httpBindings({ service, versions, limits: { ...WIRE_LIMITS, bytes: LIMIT } });
+  const bindings = httpBindings({ service, versions, tenants, limits: { ...WIRE_LIMITS, bytes: LIMIT } });
   const serve = (exchange) =>
     bindings(exchange, exchange.path) || exchange.send(404, "text/plain", "the app's");
   return { admitted, subscription, sinks, serve, node: (req, res) => serve(nodeExchange(req, res)) };
@@ -270,6 +270,15 @@ describe("routes", () => {
   test("the task in the path wins over one in the body, in either spelling", async () => {
     const response = await post(call, "/tasks/mine/pushNotificationConfigs", '{"taskId":"a","task_id":"b"}');
     expect((await response.json()).params).toEqual({ taskId: "mine" });
+  });
+
+  test.each([
+    ["/acme", rpc("tasks/cancel", { id: "t1", tenant: "other" })],
+    ["/acme/v1/tasks/t1:cancel", ""],
+  ])("in 0.3 a POST to %s is for that tenant", async (path, body) => {
+    const agent = recorder({ tenants: true });
+    await post(UNPARSED["a fetch handler"](agent), path, body, { "a2a-version": "" });
+    expect(agent.admitted.unary.mock.calls).toEqual([["CancelTask", { tenant: "acme", id: "t1" }, "0.3"]]);
   });
 
   test("broken percent-encoding names the field", async () => {

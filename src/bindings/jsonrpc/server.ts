@@ -9,6 +9,7 @@ import { V03, V03_OPERATIONS } from "../../protocol/v03/names.ts";
 import { answer } from "../http/answer.ts";
 import { JSON_TYPE } from "../http/body.ts";
 import type { Exchange } from "../http/exchange.ts";
+import { addPathFields, type PathFields } from "../http/path-fields.ts";
 import { type Envelope, type HttpAgent, sendFailure } from "../http/reply.ts";
 import { inV03 } from "../v03-calls.ts";
 import { checkVersion, namedVersion } from "../versions.ts";
@@ -70,10 +71,11 @@ function unknownMethod(method: string, named: string | undefined): A2AError {
   return new A2AError("METHOD_NOT_FOUND", `Method not found: ${quote(method)}${hint}`);
 }
 
-/** Serves a POST to an agent's URL. It never rejects. */
+/** Serves a POST to an agent's URL, or to a tenant's. It never rejects. */
 export async function serveJsonRpc(
   exchange: Exchange,
   { service, versions, limits }: HttpAgent,
+  values?: PathFields,
 ): Promise<void> {
   const named = namedVersion(exchange);
   const envelope = new RpcEnvelope((named ?? V03) === V03 && versions.includes(V03));
@@ -82,6 +84,7 @@ export async function serveJsonRpc(
     const admission = service.admit(exchange);
     const admitted = admission instanceof Promise ? await admission : admission;
     const { method, params } = readRequest(await exchange.readJson(limits.bytes), envelope);
+    if (values && isObject(params)) addPathFields(params, values);
     if (isOperation(method)) {
       envelope.old = false;
       checkVersion(named, PROTOCOL_VERSION, versions);

@@ -3,6 +3,7 @@
 import { PROTOCOL_VERSION } from "../../protocol/names.ts";
 import { OPERATION_NAMES, OPERATIONS, type OperationName } from "../../protocol/operations.ts";
 import { type ProtocolVersion, V03, V03_OPERATIONS } from "../../protocol/v03/names.ts";
+import type { PathFields } from "../http/path-fields.ts";
 
 /** One path of one version, and the operations at it. */
 export interface Route {
@@ -12,10 +13,10 @@ export interface Route {
   readonly operations: ReadonlyMap<string, OperationName>;
 }
 
-/** A route, with the values that the path holds, by field name and still percent-encoded. */
+/** A route, with the values that the path holds. */
 export interface Match {
   readonly route: Route;
-  readonly values: Readonly<Record<string, string>> | undefined;
+  readonly values: PathFields;
 }
 
 /** Clients join a base that ends in a slash to a path that starts with one, and some escape the colon. */
@@ -42,8 +43,12 @@ function routesOf(version: ProtocolVersion, prefix = ""): Route[] {
     .map(([template, operations]) => ({ version, pattern: patternOf(prefix + template), operations }));
 }
 
-const CURRENT = [...routesOf(PROTOCOL_VERSION), ...routesOf(PROTOCOL_VERSION, "/{tenant}")];
-const OLD = routesOf(V03);
+const withTenants = (version: ProtocolVersion): Route[] => [
+  ...routesOf(version),
+  ...routesOf(version, "/{tenant}"),
+];
+const CURRENT = withTenants(PROTOCOL_VERSION);
+const OLD = withTenants(V03);
 
 // `/v1/tasks/x` is a route of 0.3, and in 1.0 that of a tenant `v1`. The version that the call names decides.
 const CURRENT_FIRST = [...CURRENT, ...OLD];

@@ -1,6 +1,6 @@
 // The server half of the HTTP+JSON binding (§11).
 
-import { A2AError, invalidParams, quote, toWireError } from "../../protocol/errors.ts";
+import { A2AError, quote, toWireError } from "../../protocol/errors.ts";
 import { type Field, fieldsOf, snakeCase } from "../../protocol/fields.ts";
 import { isObject } from "../../protocol/json.ts";
 import { OPERATIONS, type OperationName } from "../../protocol/operations.ts";
@@ -9,6 +9,7 @@ import { V03 } from "../../protocol/v03/names.ts";
 import { answer } from "../http/answer.ts";
 import { A2A_JSON_TYPE, JSON_TYPE } from "../http/body.ts";
 import type { Exchange } from "../http/exchange.ts";
+import { addPathFields } from "../http/path-fields.ts";
 import { type Envelope, type HttpAgent, sendFailure } from "../http/reply.ts";
 import { inV03 } from "../v03-calls.ts";
 import { checkVersion, namedVersion } from "../versions.ts";
@@ -59,21 +60,6 @@ function queryFields(exchange: Exchange, operation: OperationName): Fields {
   return fields;
 }
 
-/** The path has the last word, so that what a gateway allowed by path is what runs. */
-function addPathFields(fields: Fields, values: Match["values"]): void {
-  for (const [name, encoded] of Object.entries(values ?? {})) {
-    delete fields[snakeCase(name)];
-    try {
-      fields[name] = decodeURIComponent(encoded);
-    } catch {
-      throw invalidParams({
-        field: name,
-        description: `must be percent-encoded UTF-8, not ${quote(encoded)}`,
-      });
-    }
-  }
-}
-
 async function serveCall(
   exchange: Exchange,
   { service, versions, limits }: HttpAgent,
@@ -116,7 +102,7 @@ export function serveRest(exchange: Exchange, path: string, agent: HttpAgent): b
   if (!match) return false;
   const operation = match.route.operations.get(exchange.method);
   // The app around the agent may have its own `POST /tasks` or `GET /api/tasks`. Its callers name no version.
-  const ambiguous = !operation || (match.values?.tenant !== undefined && exchange.method === "GET");
+  const ambiguous = !operation || (match.values?.tenant !== undefined && !agent.tenants);
   if (named === undefined && ambiguous) return false;
   if (operation) void serveCall(exchange, agent, match, operation);
   else refuseMethod(exchange, match);
