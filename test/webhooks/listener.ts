@@ -50,3 +50,9 @@ export const stateIn = ({ json }) => (json.task ?? json.statusUpdate ?? json).st
 
 /** Whether a delivery tells of a completed task, and was taken. */
 export const completes = (post) => post.status < 300 && /completed/i.test(stateIn(post));
+
+/** The request of a send that returns at once, and has `webhook` told of the rest. */
+export const sendWith = (message, webhook) => ({
+  message,
+  configuration: { returnImmediately: true, taskPushNotificationConfig: webhook },
+});

@@ -10,7 +10,7 @@ import { alice, change, creation } from "../store-fixtures.ts";
 export const scope = scopeOf(alice);
 
 /** A logger that keeps its lines. */
-export function keptLog() {
+function keptLog() {
   const lines = [];
   const keep = (level) => (fields, message) => lines.push({ level, message, ...fields });
   return { lines, debug: keep("debug"), info: keep("info"), warn: keep("warn"), error: keep("error") };
