@@ -1,0 +1,27 @@
+// What the parts of the card reader share.
+
+import { snakeCase } from "../protocol/fields.ts";
+
+/** Something in a card that breaks its version's schema. */
+export interface CardProblem {
+  /** Where it is, such as `skills[0].tags`. */
+  path: string;
+  /** What is wrong. It reads on from the path. */
+  message: string;
+  /** What the card's author should do. */
+  fix: string;
+}
+
+/** Notes a problem. */
+export type Report = (path: string, message: string, fix: string) => undefined;
+
+/** The path of a key inside `path`. A key that is no plain word is quoted, so that a path stays on one line. */
+export function pathOf(path: string, key: string): string {
+  if (!/^[\w-]{1,80}$/.test(key)) return `${path}[${JSON.stringify(key.slice(0, 80))}]`;
+  return path ? `${path}.${key}` : key;
+}
+
+/** A field in either spelling. Null is absent. */
+export function pick(fields: Record<string, unknown>, name: string): unknown {
+  return fields[name] ?? fields[snakeCase(name)] ?? undefined;
+}
