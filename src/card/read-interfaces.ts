@@ -6,7 +6,8 @@ import { isObject } from "../protocol/json.ts";
 import { majorMinor, PROTOCOL_VERSION } from "../protocol/names.ts";
 import { pick, type Report } from "./read-problems.ts";
 
-const STANDARD_BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"];
+/** The bindings that the specification defines. */
+export const STANDARD_BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"];
 
 /** A binding's name as the specification spells it. A custom binding keeps its own. */
 export function bindingName(name: string): string {
@@ -67,7 +68,12 @@ export function readInterfaces(
     tenant?: unknown,
   ) => {
     if (!url) return;
-    const entry = { url, protocolBinding, protocolVersion, ...(tenant ? { tenant: String(tenant) } : {}) };
+    const entry = {
+      url,
+      protocolBinding,
+      protocolVersion,
+      ...(tenant && typeof tenant !== "object" ? { tenant: String(tenant) } : {}),
+    };
     found.push(entry);
   };
   const addList = (key: string, bindingKey: string, otherKey: string): undefined => {

@@ -4,6 +4,8 @@ import { snakeCase } from "../protocol/fields.ts";
 
 /** Something in a card that breaks its version's schema. */
 export interface CardProblem {
+  /** A warning is something that clients should put up with. */
+  level: "error" | "warning";
   /** Where it is, such as `skills[0].tags`. */
   path: string;
   /** What is wrong. It reads on from the path. */
@@ -12,8 +14,11 @@ export interface CardProblem {
   fix: string;
 }
 
-/** Notes a problem. */
-export type Report = (path: string, message: string, fix: string) => undefined;
+/** How many problems of one card are kept. */
+export const MAX_PROBLEMS = 200;
+
+/** Notes a problem, by default as an error. */
+export type Report = (path: string, message: string, fix: string, level?: CardProblem["level"]) => undefined;
 
 /** The path of a key inside `path`. A key that is no plain word is quoted, so that a path stays on one line. */
 export function pathOf(path: string, key: string): string {

@@ -1,7 +1,7 @@
 // Reads an Agent Card of any version into the 1.0 shape. It walks the field table, mends what it can, and
 // reports each fault with its path and its fix.
 
-import type { AgentCard } from "../protocol/card-types.ts";
+import type { AgentCard, AgentSkill } from "../protocol/card-types.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { FIELDS, type Field, fieldsOf, type MessageName, snakeCase } from "../protocol/fields.ts";
 import { isObject } from "../protocol/json.ts";
@@ -9,7 +9,7 @@ import { WIRE_LIMITS } from "../protocol/limits.ts";
 import { essence } from "../protocol/media-types.ts";
 import { Fault, SCALARS } from "../protocol/scalars.ts";
 import { readInterfaces } from "./read-interfaces.ts";
-import { type CardProblem, pathOf, pick, type Report } from "./read-problems.ts";
+import { type CardProblem, MAX_PROBLEMS, pathOf, pick, type Report } from "./read-problems.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -18,8 +18,6 @@ export interface CardReading {
   card: AgentCard;
   problems: CardProblem[];
 }
-
-const MAX_PROBLEMS = 200;
 
 /** Keys that 1.0 lacks but an earlier version has. */
 const OLD_KEYS: Partial<Record<MessageName, string[]>> = {
@@ -32,6 +30,7 @@ const OLD_KEYS: Partial<Record<MessageName, string[]>> = {
     "security",
   ],
   AgentCapabilities: ["stateTransitionHistory"],
+  AgentInterface: ["transport"],
   AgentSkill: ["security"],
   APIKeySecurityScheme: ["type", "in"],
   HTTPAuthSecurityScheme: ["type"],
@@ -57,23 +56,27 @@ class CardReader {
   /** Whether the card is for 1.0 alone, so that the spellings of 0.3 are faults in it. */
   modern = false;
 
-  readonly report: Report = (path, message, fix) => {
-    if (this.problems.length < MAX_PROBLEMS) this.problems.push({ path, message, fix });
+  readonly report: Report = (path, message, fix, level = "error") => {
+    if (this.problems.length < MAX_PROBLEMS) this.problems.push({ level, path, message, fix });
   };
 
-  /** `given` holds fields that have been read already. */
-  message(type: MessageName, input: Fields, path: string, given: Fields = {}): Fields {
-    const fields = fieldsOf(type);
-    const known = [...fields.map(([name]) => name), ...(OLD_KEYS[type] ?? [])];
+  keys(type: MessageName, input: Fields, path: string): void {
+    const known = [...fieldsOf(type).map(([name]) => name), ...(OLD_KEYS[type] ?? [])];
     for (const [key, value] of Object.entries(input)) {
       const name = known.find((name) => name === key || snakeCase(name) === key);
       const at = pathOf(path, key);
-      if (!name) this.report(at, "is not a field of the specification", "Remove it, or use an extension");
+      if (!name)
+        this.report(at, "is not a field of the specification", "Remove it, or use an extension", "warning");
       else if (name !== key) this.report(at, "is in snake_case", `Write ${name}`);
-      else if (value === null) this.report(at, "is null", "Leave it out");
+      else if (value === null) this.report(at, "is null", "Leave it out", "warning");
     }
+  }
+
+  /** `given` holds fields that have been read already. */
+  message(type: MessageName, input: Fields, path: string, given: Fields = {}): Fields {
+    this.keys(type, input, path);
     const output: Fields = {};
-    for (const [name, field] of fields) {
+    for (const [name, field] of fieldsOf(type)) {
       const old = name === "securityRequirements" ? "security" : name === "location" ? "in" : name;
       const key = pick(input, name) === undefined && input[old] !== undefined ? old : name;
       const at = pathOf(path, key);
@@ -147,7 +150,7 @@ class CardReader {
 
   scheme(input: Fields, path: string): Fields | undefined {
     const wrapped = [...SCHEME_FIELDS.values()].find((name) => pick(input, name) !== undefined);
-    const name = wrapped ?? SCHEME_FIELDS.get(String(input.type).toLowerCase());
+    const name = wrapped ?? SCHEME_FIELDS.get(typeof input.type === "string" ? input.type.toLowerCase() : "");
     const field = fieldsOf("SecurityScheme").find(([key]) => key === name)?.[1];
     if (!name || !field)
       return this.report(
@@ -173,15 +176,20 @@ class CardReader {
       path,
       `is ${quote(mode)}, not a media type`,
       `Write ${known ? `"${meant}"` : "type/subtype"}`,
+      "warning",
     );
     return known ? meant : mode;
   }
 
-  requirements({ securitySchemes = {}, securityRequirements = [] }: AgentCard): void {
+  requirements(
+    { securitySchemes = {} }: AgentCard,
+    { securityRequirements = [] }: AgentCard | AgentSkill,
+    path: string,
+  ): void {
     for (const [index, { schemes = {} }] of securityRequirements.entries()) {
       for (const name of Object.keys(schemes).filter((name) => !Object.hasOwn(securitySchemes, name)))
         this.report(
-          pathOf(`securityRequirements[${index}]`, name),
+          pathOf(`${path}securityRequirements[${index}]`, name),
           "names no scheme",
           "Add it to securitySchemes",
         );
@@ -205,9 +213,10 @@ export function parseCard(source: unknown, cardUrl?: string): Fields {
     const text = json.trim();
     try {
       json = JSON.parse(text);
-    } catch {
+    } catch (error) {
+      const where = / at position \d+/.exec(String(error))?.[0] ?? "";
       throw refusal(
-        text.startsWith("<") ? "is an HTML page, not JSON" : `is not valid JSON: ${quote(text)}`,
+        text.startsWith("<") ? "is an HTML page, not JSON" : `is not valid JSON${where}: ${quote(text)}`,
         cardUrl,
       );
     }
@@ -236,6 +245,9 @@ export function readCard(json: unknown, cardUrl?: string | URL): CardReading {
   if (pick(input, "supportsAuthenticatedExtendedCard") === true) card.capabilities.extendedAgentCard ??= true;
   for (const modes of [card.defaultInputModes, card.defaultOutputModes])
     if (modes.length === 0) modes.push("text/plain");
-  reader.requirements(card);
+  for (const [index, entry] of [pick(input, "supportedInterfaces")].flat().entries())
+    if (isObject(entry)) reader.keys("AgentInterface", entry, `supportedInterfaces[${index}]`);
+  reader.requirements(card, card, "");
+  for (const [index, skill] of card.skills.entries()) reader.requirements(card, skill, `skills[${index}].`);
   return { card, problems };
 }
