@@ -3,6 +3,7 @@
 import type { Exchange } from "../bindings/http/exchange.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import type { Incoming } from "../protocol/incoming.ts";
+import { type Cors, refuseOtherSites } from "./cors.ts";
 
 /** The options that say where callers find the server. */
 export interface AddressOptions {
@@ -91,13 +92,10 @@ export class Addresses {
  * Throws `PERMISSION_DENIED` for a request that another site's page may have made. A browser reaches loopback from
  * any page, and with DNS rebinding under that page's own host.
  */
-export function refuseForeign(exchange: Exchange): void {
+export function refuseForeign(exchange: Exchange, cors: Cors | undefined): void {
   const host = exchange.header("host") ?? "";
-  const origin = exchange.header("origin");
   const advice = "This server has no auth, so it answers only its own machine. Set auth to serve others";
   if (!isLoopback(host))
     throw new A2AError("PERMISSION_DENIED", `The host ${quote(host)} is refused. ${advice}`);
-  if (origin !== undefined && origin.replace(/^https?:\/\//, "") !== host) {
-    throw new A2AError("PERMISSION_DENIED", `The origin ${quote(origin)} is refused. ${advice}`);
-  }
+  refuseOtherSites(exchange, cors);
 }

@@ -10,10 +10,11 @@ import { quote } from "../protocol/errors.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { createPush, type Push } from "../push/push.ts";
 import type { Store } from "../store/contract.ts";
-import { createAccess } from "./access.ts";
+import { type Access, createGuard } from "./access.ts";
 import { Addresses, isLoopback } from "./addresses.ts";
 import { type Agents, prepareAgents } from "./agents.ts";
 import { Cards } from "./cards.ts";
+import { Cors } from "./cors.ts";
 import { openStore } from "./open-store.ts";
 import { readOptions, type ServerOptions, type ServerSettings } from "./options.ts";
 import { type Mount, Router } from "./router.ts";
@@ -34,6 +35,24 @@ export interface ResumeOptions {
   message?: Content;
 }
 
+/** An agent under its key, with what guards it. */
+interface Door {
+  readonly key: string;
+  readonly agent: Agent;
+  readonly access: Access;
+}
+
+/** What has been checked or opened before a server is put together. */
+interface Parts {
+  readonly agents: ReadonlyMap<string, Agent>;
+  readonly doors: readonly Door[];
+  readonly options: ServerOptions;
+  readonly settings: ServerSettings;
+  readonly addresses: Addresses;
+  readonly cors: Cors | undefined;
+  readonly store: Store;
+}
+
 /** A server without a host. */
 export class Assembly {
   readonly settings: ServerSettings;
@@ -52,22 +71,20 @@ export class Assembly {
     const agents = prepareAgents(given);
     const settings = readOptions(options);
     const addresses = new Addresses(options);
+    const cors = options.cors === undefined ? undefined : new Cors(options.cors);
+    const guard = createGuard(options, cors, settings.logger);
+    const doors: Door[] = [];
+    for (const [key, agent] of agents) doors.push({ key, agent, access: await guard(agent) });
     const store = await openStore(options.store);
     try {
-      return new Assembly(agents, options, settings, addresses, store);
+      return new Assembly({ agents, doors, options, settings, addresses, cors, store });
     } catch (error) {
       if (typeof options.store !== "object") await store.close();
       throw error;
     }
   }
 
-  private constructor(
-    agents: ReadonlyMap<string, Agent>,
-    options: ServerOptions,
-    settings: ServerSettings,
-    addresses: Addresses,
-    store: Store,
-  ) {
+  private constructor({ agents, doors, options, settings, addresses, cors, store }: Parts) {
     const { logger, versions, limits } = settings;
     const byId = new Map([...agents.values()].map((agent) => [agent.id, agent]));
     const engine = new Engine({ ...settings, store, agents: byId });
@@ -89,8 +106,8 @@ export class Assembly {
           });
 
     const mounts = new Map<string, Mount>();
-    for (const [key, agent] of agents) {
-      const access = createAccess(agent, options, logger);
+    const tenants = options.tenants !== undefined;
+    for (const { key, agent, access } of doors) {
       const cards = new Cards({
         agent,
         access,
@@ -101,12 +118,14 @@ export class Assembly {
       const push = agent.card.capabilities.pushNotifications === false ? undefined : this.#push;
       const service = createService({ agent, runtime: engine, access, cards, push });
       this.services.set(key, service);
-      mounts.set(key, { cards, bindings: httpBindings({ service, versions, limits }) });
+      mounts.set(key, { cards, bindings: httpBindings({ service, versions, limits, tenants }) });
     }
     this.router = new Router({
       mounts,
       addresses,
       logger,
+      cors,
+      tenants,
       localOnly: options.auth === undefined,
       ready: () => this.ready,
     });

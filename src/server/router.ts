@@ -2,11 +2,13 @@
 
 import type { Exchange } from "../bindings/http/exchange.ts";
 import { sendError } from "../bindings/http/serve.ts";
+import { matchRoute } from "../bindings/rest/routes.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import type { Logger } from "../protocol/logger.ts";
 import { CARD_PATH } from "../protocol/names.ts";
 import { type Addresses, refuseForeign } from "./addresses.ts";
 import type { Cards } from "./cards.ts";
+import type { Cors } from "./cors.ts";
 import { toSafeError } from "./safe-errors.ts";
 
 /** One agent's routes. */
@@ -22,6 +24,9 @@ export interface Routes {
   readonly addresses: Addresses;
   /** Whether only this machine's own programs may call. */
   readonly localOnly: boolean;
+  readonly cors: Cors | undefined;
+  /** Whether the first segment below an agent may be a tenant. */
+  readonly tenants: boolean;
   readonly logger: Logger;
   ready(): boolean;
 }
@@ -54,8 +59,9 @@ export class Router {
   }
 
   #route(exchange: Exchange): boolean {
-    const { mounts, addresses, localOnly } = this.#routes;
-    if (localOnly) refuseForeign(exchange);
+    const { mounts, addresses, localOnly, cors } = this.#routes;
+    cors?.label(exchange);
+    if (localOnly) refuseForeign(exchange, cors);
     let path = addresses.pathOf(exchange);
     const reads = exchange.method === "GET" || exchange.method === "HEAD";
     if (reads && (path === "/healthz" || path === "/readyz")) {
@@ -71,9 +77,18 @@ export class Router {
       path = path.slice(key.length + 1);
       if (!mount) return false;
     }
+    if (exchange.method === "OPTIONS" && this.#isAgents(path) && cors?.preflight(exchange)) return true;
     const card = reads ? mount.cards.serve(exchange, path) : undefined;
     card?.catch((error: unknown) => this.#fail(exchange, error));
     return card !== undefined || mount.bindings(exchange, path);
+  }
+
+  /** Whether a path below an agent's URL is its own. The app around it decides on the preflights of any other. */
+  #isAgents(path: string): boolean {
+    const { tenants } = this.#routes;
+    const match = matchRoute(path, undefined);
+    if (match) return tenants || match.values?.tenant === undefined;
+    return (tenants ? /^\/?[^/]*\/?$/ : /^\/?$/).test(path) || path.includes("/.well-known/");
   }
 
   #fail(exchange: Exchange, error: unknown): void {

@@ -1,3 +1,4 @@
+import { alternativesOf, schemesOf } from "../auth/server/declaration.ts";
 import { quote } from "../protocol/errors.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { isLoopback } from "./addresses.ts";
@@ -37,12 +38,15 @@ function checkPort(port: unknown, name: string): void {
   throw new TypeError(`${name} must be a whole number from 0 to 65535, not ${quote(port)}`);
 }
 
-function checkListening({ port = 0, host, grpc, auth, publicUrl, trustProxy }: ServeOptions): void {
+function checkListening({ port = 0, host, grpc, auth, publicUrl, trustProxy, tls }: ServeOptions): void {
   checkPort(port, "port");
   if (grpc !== undefined) {
     checkPort(grpc.port, "grpc.port");
     refuseUnknownKeys(grpc, ["port", "publicAddress"], "grpc");
   }
+  const schemes = auth === undefined || auth === "none" ? [] : schemesOf(alternativesOf(auth));
+  if (!tls?.ca && schemes.some(({ needsAuthority }) => needsAuthority))
+    throw new TypeError("mutualTls() needs tls: { key, cert, ca }, where ca signs the clients' certificates");
   const opening =
     host !== undefined && !isLoopback(host)
       ? `The host ${quote(host)}`

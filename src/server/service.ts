@@ -1,7 +1,7 @@
 // One agent's eleven operations: validates a request, asks whether the caller may make it, and hands it on.
 
 import type { Agent } from "../agent/prepare.ts";
-import type { Caller } from "../agent/running-task.ts";
+import type { Identity } from "../auth/server/identity.ts";
 import type { Admitted, EventSink, Incoming, Service, Subscription } from "../bindings/service.ts";
 import { cancelTask } from "../engine/cancel.ts";
 import { subscribe } from "../engine/follow.ts";
@@ -110,9 +110,9 @@ function checkSent({ message }: SendMessageRequest, maxParts: number): void {
 class AdmittedCall implements Admitted {
   readonly #served: Served;
   readonly #incoming: Incoming;
-  readonly #caller: Caller | undefined;
+  readonly #caller: Identity | undefined;
 
-  constructor(served: Served, incoming: Incoming, caller: Caller | undefined) {
+  constructor(served: Served, incoming: Incoming, caller: Identity | undefined) {
     this.#served = served;
     this.#incoming = incoming;
     this.#caller = caller;

@@ -57,6 +57,7 @@ export function apiKey(options: ApiKeyOptions): Scheme {
     ...basics,
     ...known,
     credential: "key",
+    ambient: location === "cookie",
     challenge: `ApiKey realm="a2a", in="${location}", name="${name}"`,
     wanted: `an API key in the ${location === "query" ? "query parameter" : location} ${name}`,
     describe: () => ({ [basics.name]: { apiKeySecurityScheme: { ...described(options), location, name } } }),

@@ -25,6 +25,8 @@ export function customScheme(options: CustomSchemeOptions): Scheme {
   const refusal = { refused: "The call has no valid credential" };
   return {
     ...basics,
+    // Its verifier may read a cookie.
+    ambient: true,
     credential: card.mtlsSecurityScheme ? "certificate" : card.apiKeySecurityScheme ? "key" : "authorization",
     challenge: options.challenge ?? (http ? `${http} realm="a2a"` : BEARER_CHALLENGE),
     wanted: `what the card's scheme "${basics.name}" describes`,

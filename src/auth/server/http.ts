@@ -80,6 +80,7 @@ export function basic(options: BasicOptions): Scheme {
     ...basics,
     ...known,
     credential: "authorization",
+    ambient: true,
     challenge: 'Basic realm="a2a", charset="UTF-8"',
     wanted: "a user name and a password",
     describe: () => ({

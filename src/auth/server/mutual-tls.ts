@@ -43,6 +43,8 @@ export function mutualTls(options: MutualTlsOptions = {}): Scheme {
   return {
     ...basics,
     credential: "certificate",
+    ambient: true,
+    needsAuthority: true,
     challenge: 'MutualTLS realm="a2a"',
     wanted: "a client certificate that this server trusts",
     describe: () => ({ [basics.name]: { mtlsSecurityScheme: described(options) } }),

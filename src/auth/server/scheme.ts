@@ -20,6 +20,10 @@ export type Verdict = Identity | Refusal | undefined;
 export interface Scheme {
   readonly name: string;
   readonly credential: Credential;
+  /** Whether a browser adds the credential by itself, also to the requests of other sites' pages. */
+  readonly ambient?: boolean;
+  /** Whether only a port that asks clients for certificates can satisfy it. */
+  readonly needsAuthority?: boolean;
   /** What every call must have been granted. */
   readonly requiredScopes: readonly string[];
   /** For `WWW-Authenticate`. */
