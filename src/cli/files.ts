@@ -1,0 +1,54 @@
+// Reads the files that a user names.
+
+import { readFileSync } from "node:fs";
+import { isObject } from "../protocol/json.ts";
+import { Failure, messageOf } from "./failure.ts";
+
+const REASONS: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file",
+  ENOTDIR: "a part of that path is not a folder",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+  EEXIST: "it exists already",
+  EROFS: "the disk is read-only",
+  ENOSPC: "the disk is full",
+};
+
+/** The `code` of an error from the system. */
+export const systemCode = (error: unknown): string => String(isObject(error) && error.code);
+
+/** Why a file could not be read or written. */
+export const fileProblem = (error: unknown): string => REASONS[systemCode(error)] ?? messageOf(error);
+
+/** A file's bytes. `what` names its role in an error, as in "the card". */
+export function readBytes(path: string, what: string, code: Failure["code"] = "USAGE"): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (cause) {
+    const hint = `Check the path. A relative one starts from ${process.cwd()}`;
+    throw new Failure(code, `Cannot read ${what} ${path}: ${fileProblem(cause)}`, { hint, cause });
+  }
+}
+
+/** UTF-8 as text, without a byte order mark. `source` names where it came from in an error. */
+export function decodeText(bytes: Uint8Array, source: string, code: Failure["code"] = "USAGE"): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new Failure(code, `${source} is not UTF-8 text`, { hint: "Save it as UTF-8", cause });
+  }
+}
+
+/** A file's text. */
+export const readText = (path: string, what: string, code?: Failure["code"]): string =>
+  decodeText(readBytes(path, what, code), path, code);
+
+/** Parses a user's JSON. `source` names where it came from in an error. */
+export function parseJson(text: string, source: string, code: Failure["code"] = "USAGE"): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    const hint = "JSON has double quotes around names and text, no comments, and no comma before } or ]";
+    throw new Failure(code, `${source} is not JSON: ${messageOf(cause)}`, { hint, cause });
+  }
+}

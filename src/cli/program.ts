@@ -1,0 +1,142 @@
+// Reads a command line, and runs the command that it picks.
+
+import { CommanderError, Option, Command as Parser } from "commander";
+import { CATALOG, COMMANDS, GROUPS } from "./catalog.ts";
+import type { Command, Flag } from "./command.ts";
+import { usageError } from "./failure.ts";
+import { Flags, flagsOf, type Given } from "./flags.ts";
+import { Output } from "./output.ts";
+import { manifest } from "./package.ts";
+import { AGENT_FLAGS } from "./shared-flags.ts";
+
+const examplesText = (examples: readonly string[]): string =>
+  `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`;
+
+/** Flags may stand before the command, as in `parley -a URL task get ID`. This moves them behind it. */
+function commandFirst(argv: readonly string[]): string[] {
+  const valued = COMMANDS.flatMap(flagsOf).filter(({ value }) => value !== undefined);
+  const words: string[] = [];
+  const moved: string[] = [];
+  const rest = [...argv];
+  while (rest[0] !== undefined && rest[0] !== "--") {
+    const [next] = rest;
+    if (next.startsWith("-")) {
+      const hasValue = valued.some(({ name, short }) => next === `--${name}` || next === `-${short}`);
+      moved.push(...rest.splice(0, hasValue ? 2 : 1));
+    } else {
+      words.push(...rest.splice(0, 1));
+      if (!Object.hasOwn(GROUPS, words.join(" "))) break;
+    }
+  }
+  return [...words, ...moved, ...rest];
+}
+
+function addFlag(parser: Parser, flag: Flag, given: Given[]): void {
+  const { name, short, value, choices, fallback, repeats, aliases = [], env } = flag;
+  const notes = [
+    choices?.join(", "),
+    fallback && `default: ${fallback}`,
+    repeats && "repeatable",
+    !env?.startsWith("A2ACLI_") && env && `or $${env}`,
+  ].filter(Boolean);
+  const help = notes.length > 0 ? `${flag.help} (${notes.join("; ")})` : flag.help;
+  for (const spelling of [name, ...aliases]) {
+    const lead = short && spelling === name ? `-${short}, ` : "";
+    const option = new Option(`${lead}--${spelling}${value ? ` <${value}>` : ""}`, help);
+    if (AGENT_FLAGS.includes(flag)) option.helpGroup("Reaching the agent:");
+    parser.addOption(option.hideHelp(spelling !== name));
+    parser.on(`option:${option.name()}`, (text?: string) => given.push({ name, value: text ?? "true" }));
+  }
+}
+
+/** The parser for the words before a command's last, made on first use. */
+function groupOf(root: Parser, words: readonly string[], heading: string): Parser {
+  if (words.length === 0) return root;
+  const name = words.join(" ");
+  const parent = groupOf(root, words.slice(0, -1), heading);
+  const known = parent.commands.find((parser) => parser.name() === words.at(-1));
+  if (known) return known;
+  const examples = COMMANDS.filter((command) => command.name.startsWith(`${name} `));
+  return parent
+    .command(words.at(-1) ?? "")
+    .helpGroup(parent === root ? heading : "Commands:")
+    .description(GROUPS[name] ?? "")
+    .helpCommand(false)
+    .addHelpText("after", examplesText(examples.map((command) => command.examples[0])));
+}
+
+interface Picked {
+  command: Command;
+  args: string[];
+}
+
+function buildParser(given: Given[], pick: (picked: Picked) => void): Parser {
+  const { version } = manifest();
+  const root = new Parser("parley")
+    .description("Serve, call and check agents that speak the Agent2Agent (A2A) protocol.")
+    .version(version, "-v, --version", "print the version")
+    .helpOption("-h, --help", "show this help")
+    .helpCommand(false)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .configureHelp({ subcommandTerm: (parser) => parser.name() })
+    .addHelpText(
+      "after",
+      examplesText(["parley demo-server", 'parley send -a localhost:8080 "hello"', "parley help task get"]),
+    );
+  for (const [heading, commands] of Object.entries(CATALOG)) {
+    for (const command of commands) {
+      const words = command.name.split(" ");
+      const parent = groupOf(root, words.slice(0, -1), `${heading}:`);
+      const parser = parent
+        .command(`${words.at(-1)} ${command.args ?? ""}`.trim())
+        .helpGroup(parent === root ? `${heading}:` : "Commands:")
+        .aliases(command.aliases ?? [])
+        .summary(command.summary)
+        .description([`${command.summary}.`, command.details].filter(Boolean).join("\n\n"))
+        .addHelpText("after", examplesText(command.examples))
+        .action(() => pick({ command, args: parser.args }));
+      for (const flag of flagsOf(command)) addFlag(parser, flag, given);
+    }
+  }
+  return root;
+}
+
+/** The words of the command or group that a command line names, as far as they are known. */
+function namedIn(argv: readonly string[]): string {
+  const names = [...COMMANDS.map(({ name }) => name), ...Object.keys(GROUPS)];
+  return names.find((name) => `${argv.join(" ")} `.startsWith(`${name} `)) ?? "";
+}
+
+/** The parser's own complaint, without the value of a misspelt flag, which may be a secret. */
+function complaint({ message }: CommanderError): string {
+  const text = message.replace(/^error: /, "").replace(/^(unknown option '--[^=']*)=.*'/s, "$1'");
+  return text.charAt(0).toUpperCase() + text.slice(1).replace("\n", " ");
+}
+
+/** Runs a command line, reports any failure, and gives the exit status. */
+export async function runCommandLine(typed: readonly string[]): Promise<number> {
+  const ordered = commandFirst(typed);
+  const argv = ordered[0] === "help" || ordered.length === 0 ? [...ordered.slice(1), "--help"] : ordered;
+  const given: Given[] = [];
+  let picked: Picked | undefined;
+  let flags: Flags | undefined;
+  try {
+    const parser = buildParser(given, (choice) => {
+      picked = choice;
+    });
+    parser.parse(argv, { from: "user" });
+    if (!picked) return 0;
+    flags = new Flags(picked.command, given);
+    const { run } = await picked.command.load();
+    return (await run({ args: picked.args, flags, output: new Output(flags) })) ?? 0;
+  } catch (thrown) {
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return 0;
+    const error = !(thrown instanceof CommanderError)
+      ? thrown
+      : usageError(thrown.code === "commander.help" ? "A command is missing" : complaint(thrown));
+    const { report } = await import("./report.ts");
+    return report(error, { name: picked?.command.name ?? namedIn(argv), argv, flags });
+  }
+}

@@ -1,0 +1,108 @@
+// Tells of a failure: as an envelope under `-o json`, and otherwise in words (CLI specification §11.4).
+
+import { A2AError, ERRORS, type ErrorCode, isWireErrorCode } from "../protocol/errors.ts";
+import { EXIT_STATUS, Failure, messageOf } from "./failure.ts";
+import type { Flags } from "./flags.ts";
+import { safeJson } from "./output.ts";
+import { safeText, tell } from "./terminal.ts";
+
+/** What is known of the run that failed. It has no `flags` when they could not be read. */
+export interface FailedRun {
+  readonly name: string;
+  readonly argv: readonly string[];
+  readonly flags: Flags | undefined;
+}
+
+interface Explained {
+  code: string;
+  message: string;
+  hint: string;
+  a2aCode: number | null;
+  status: number;
+}
+
+const DEBUG_HINT = "Add --debug to see the exchange";
+const SEE_CARD = "`parley card get` shows what the agent offers";
+
+const HINTS: Partial<Record<ErrorCode, string>> = {
+  TASK_NOT_FOUND: `Check the id, and use the credentials that made the task. ${DEBUG_HINT}`,
+  TASK_NOT_CANCELABLE: "`parley task get` shows how the task ended",
+  PUSH_NOTIFICATION_NOT_SUPPORTED: "Follow the task with `parley task subscribe` or `parley task get --wait`",
+  UNSUPPORTED_OPERATION: `A task that has ended takes no more: start another with --context-id. ${DEBUG_HINT}`,
+  CONTENT_TYPE_NOT_SUPPORTED: `Set a part's type with --media-type. ${SEE_CARD}`,
+  INVALID_AGENT_RESPONSE: `\`parley check\` lists what the agent does wrong. ${DEBUG_HINT}`,
+  EXTENDED_AGENT_CARD_NOT_CONFIGURED: "Leave out --extended",
+  EXTENSION_SUPPORT_REQUIRED: `Activate it with --extension URI. ${SEE_CARD}`,
+  VERSION_NOT_SUPPORTED: `Choose another with --a2a-version. ${SEE_CARD}`,
+  METHOD_NOT_FOUND: `Try another binding with --transport. ${DEBUG_HINT}`,
+  UNAUTHENTICATED: "Give --bearer or --api-key, or run `parley auth login`",
+  PERMISSION_DENIED: "Use credentials that grant more, such as by `parley auth login --scope SCOPE`",
+  PAYLOAD_TOO_LARGE: "Pass a large file by its URL, or ask for less with --history 0",
+  RATE_LIMITED: "Wait, and try again",
+  UNAVAILABLE: "Wait, and try again",
+  CONNECTION_FAILED: "Check that the agent is running, and that -a names it",
+  TIMEOUT: "Allow more time with --timeout",
+  INVALID_CARD: "`parley check` lists the card's faults",
+};
+
+const LOCAL_CODES: Partial<Record<ErrorCode, Failure["code"]>> = {
+  CONNECTION_FAILED: "UNREACHABLE",
+  UNAVAILABLE: "UNREACHABLE",
+  TIMEOUT: "TIMEOUT",
+  INVALID_CARD: "CARD_INVALID",
+  UNAUTHENTICATED: "AUTH_FAILED",
+  PERMISSION_DENIED: "AUTH_FAILED",
+  RATE_LIMITED: "INTERNAL",
+  PAYLOAD_TOO_LARGE: "INTERNAL",
+};
+
+/** `TASK_NOT_FOUND` is `TaskNotFoundError` in the specification (§3.3.2, §9.5). */
+function protocolName(code: string): string {
+  if (code === "PARSE_ERROR") return "JSONParseError";
+  const words = code.replace(/_ERROR$/, "").split("_");
+  return `${words.map((word) => word.charAt(0) + word.slice(1).toLowerCase()).join("")}Error`;
+}
+
+function local(code: Failure["code"], message: string, hint: string): Explained {
+  return { code: `A2ACLI_ERR_${code}`, message, hint, a2aCode: null, status: EXIT_STATUS[code] };
+}
+
+/** The code, the words and the exit status for whatever a command threw. */
+export function explain(error: unknown, name: string): Explained {
+  const help = `See \`${["parley", name, "--help"].filter(Boolean).join(" ")}\``;
+  if (error instanceof Failure) return local(error.code, error.message, error.hint ?? help);
+  if (!(error instanceof A2AError)) return local("INTERNAL", messageOf(error), `${help}, or add --debug`);
+  const { code, message } = error;
+  const hint = HINTS[code] ?? DEBUG_HINT;
+  const localCode = LOCAL_CODES[code];
+  if (!isWireErrorCode(code)) return local(localCode ?? "INTERNAL", message, hint);
+  if (localCode) return { ...local(localCode, message, hint), a2aCode: ERRORS[code].http };
+  return { code: protocolName(code), message, hint, a2aCode: ERRORS[code].jsonrpc, status: 1 };
+}
+
+function wantsJson({ argv, flags }: FailedRun): boolean {
+  if (flags) return flags.text("output") === "json";
+  const typed = [...argv.join("\0").matchAll(/(?:^|\0)(?:-o|--output)[\0=]?(\w+)/g)].at(-1)?.[1];
+  return (typed ?? process.env.A2ACLI_OUTPUT)?.toLowerCase() === "json";
+}
+
+/** Only stacks are shown. Libraries hang whole requests on their errors, credentials included. */
+function showCauses(error: unknown, depth = 0): void {
+  if (!(error instanceof Error) || depth > 4) return;
+  process.stderr.write(`${depth > 0 ? "Caused by " : ""}${safeText(error.stack ?? error.message)}\n`);
+  showCauses(error.cause, depth + 1);
+}
+
+/** Reports a failure, and gives the exit status. */
+export function report(error: unknown, run: FailedRun): number {
+  const { status, ...envelope } = explain(error, run.name);
+  if (run.argv.includes("--debug")) showCauses(error);
+  if (wantsJson(run)) {
+    process.stdout.write(`${safeJson({ error: envelope })}\n`);
+    return status;
+  }
+  const { code, message, hint } = envelope;
+  tell("Error", code.startsWith("A2ACLI_ERR_") ? message : `${message} (${code})`, "red");
+  tell("Hint", hint);
+  return status;
+}
