@@ -1,0 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { defineAgent } from "parley-a2a";
+import { chunk, echo, numbersOf } from "./work.ts";
+
+async function* chunks(count = 0, gap = 0): AsyncGenerator<string> {
+  for (let index = 0; index < count; index++) {
+    if (gap > 0) await sleep(gap);
+    yield chunk(index);
+  }
+}
+
+export const agent = defineAgent({
+  name: "Bench",
+  description: "Does the benchmark's work",
+  reply: ({ text }) => (text === "ping" ? "pong" : undefined),
+  run(task) {
+    const { text } = task;
+    if (text === "ask") return task.ask("More?");
+    if (text.startsWith("stream ")) return chunks(...numbersOf(text));
+    return text.startsWith("wait ") ? sleep(numbersOf(text)[0], echo(text)) : echo(text);
+  },
+});
