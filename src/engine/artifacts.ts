@@ -24,6 +24,8 @@ export interface Opening {
   readonly lastChunk: boolean;
 }
 
+const withParts = (fields: Opening["fields"], parts: Part[]): Artifact => Object.assign({}, fields, { parts });
+
 /** How far the artifacts had come when a step finished. A turn that skips the step goes on from there. */
 export interface ArtifactMark {
   readonly count: number;
@@ -74,7 +76,7 @@ export class ArtifactWriter {
   /** Writes whole content. */
   write({ fields, append, lastChunk }: Opening, content: unknown): void {
     const parts = this.#parts(content);
-    if (parts.length > 0) this.#add({ ...fields, parts }, append, lastChunk);
+    if (parts.length > 0) this.#add(withParts(fields, parts), append, lastChunk);
   }
 
   /** Writes each chunk as it comes, and gives what a generator returns. */
@@ -89,7 +91,7 @@ export class ArtifactWriter {
         const parts = this.#parts(next.value);
         if (parts.length === 0) continue;
         last = this.#add(
-          last ? { artifactId, parts } : { ...fields, parts },
+          last ? { artifactId, parts } : withParts(fields, parts),
           append || last !== undefined,
           false,
         );

@@ -5,6 +5,7 @@ import type { EventSink, Subscription } from "../bindings/service.ts";
 import { A2AError } from "../protocol/errors.ts";
 import { isPaused, isTerminal } from "../protocol/states.ts";
 import { type EventRun, type Home, type Store, scopeOf } from "../store/contract.ts";
+import { ChurnMap } from "./churn-map.ts";
 import { snapshotJson } from "./task-json.ts";
 
 /** Where a reader stops: at any pause, at a pause that is the caller's to end (§7.6.1), or with the task. */
@@ -176,7 +177,7 @@ export class Feeds {
   /** How many streams are open. */
   streams = 0;
   closed = false;
-  readonly #feeds = new Map<string, Feed>();
+  readonly #feeds = new ChurnMap<string, Feed>();
   readonly #maxStreams: number;
 
   constructor(store: Store, maxStreams: number) {

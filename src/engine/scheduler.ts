@@ -1,4 +1,5 @@
 import { A2AError } from "../protocol/errors.ts";
+import { ChurnMap } from "./churn-map.ts";
 import { type Deferred, deferred } from "./deferred.ts";
 import type { Limits } from "./runtime.ts";
 import type { Turn } from "./turn.ts";
@@ -9,7 +10,7 @@ export type Place = "running" | "queued";
 /** The turns that this node holds, and how many more it takes. */
 export class Scheduler {
   /** By task. */
-  readonly turns = new Map<string, Turn>();
+  readonly turns = new ChurnMap<string, Turn>();
   readonly counts: Record<Place, number> = { running: 0, queued: 0 };
   readonly #limits: Limits;
   readonly #queue = new Set<Turn>();

@@ -66,6 +66,7 @@ export function parseBody(body: Uint8Array | string): unknown {
 
 /** Gathers one body as its host delivers it. A stream keeps its request for long, so afterwards this holds nothing. */
 export class BodyReader implements Watched {
+  place = -1;
   readonly #incoming: Incoming;
   readonly #limit: number;
   #resolve: ((value: unknown) => void) | undefined;

@@ -5,23 +5,26 @@ export const PULSE_MS = 15_000;
 
 /** Something that is looked at on every pulse. */
 export interface Watched {
+  /** Its place among the watched, or -1. Only this module sets it. */
+  place: number;
   pulse(): void;
 }
 
-const watched = new Set<Watched>();
+/** A list, since a `Set` that is added to and deleted from on every request keeps dead requests from dying young. */
+const watched: Watched[] = [];
 let timer: ReturnType<typeof setInterval> | undefined;
 
 function beat(): void {
-  if (watched.size === 0) {
+  if (watched.length === 0) {
     clearInterval(timer);
     timer = undefined;
   }
-  for (const one of watched) one.pulse();
+  for (const one of [...watched]) if (one.place >= 0) one.pulse();
 }
 
 /** Calls `one.pulse()` until `unwatch`. The first call comes at any time within `PULSE_MS`. */
 export function watch(one: Watched): void {
-  watched.add(one);
+  if (one.place < 0) one.place = watched.push(one) - 1;
   if (timer !== undefined) return;
   timer = setInterval(beat, PULSE_MS);
   // On hosts other than Node a timer is a number.
@@ -30,5 +33,10 @@ export function watch(one: Watched): void {
 
 /** Ends the calls. */
 export function unwatch(one: Watched): void {
-  watched.delete(one);
+  const last = one.place < 0 ? undefined : watched.pop();
+  if (last && last !== one) {
+    watched[one.place] = last;
+    last.place = one.place;
+  }
+  one.place = -1;
 }

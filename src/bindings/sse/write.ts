@@ -10,6 +10,7 @@ const HEARTBEAT = ": keep-alive\n\n";
 
 /** Stands between a subscription and its response, which begins with the first event: until then an error is plain. */
 export class EventStream implements EventSink, Subscription, Watched {
+  place = -1;
   readonly #exchange: Exchange;
   readonly #envelope: Envelope;
   #response: ResponseStream | undefined;
