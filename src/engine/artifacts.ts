@@ -24,7 +24,8 @@ export interface Opening {
   readonly lastChunk: boolean;
 }
 
-const withParts = (fields: Opening["fields"], parts: Part[]): Artifact => Object.assign({}, fields, { parts });
+const withParts = (fields: Opening["fields"], parts: Part[]): Artifact =>
+  Object.assign({}, fields, { parts });
 
 /** How far the artifacts had come when a step finished. A turn that skips the step goes on from there. */
 export interface ArtifactMark {

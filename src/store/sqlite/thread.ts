@@ -58,7 +58,7 @@ function open(path: string): Database {
   }
   // macOS syncs to the disk itself only with fullfsync. The size limit gives back what one large commit took.
   database.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
-    PRAGMA cache_size = -16384; PRAGMA journal_size_limit = ${16 * 1024 * 1024}`);
+    PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = ${32 * 1024 * 1024}`);
   migrate(database);
   return database;
 }

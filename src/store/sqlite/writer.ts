@@ -14,10 +14,11 @@ import { WebhookWriter } from "./webhooks.ts";
 const LONG_VALUE = 8192;
 const MAX_REMEMBERED_HOMES = 10_000;
 
-const INSERT_TASKS = rowsStatement(16, (values) => `INSERT INTO tasks ${values}`);
+// Any error rolls the whole transaction back, and OR FAIL spares SQLite a journal for undoing one statement.
+const INSERT_TASKS = rowsStatement(16, (values) => `INSERT OR FAIL INTO tasks ${values}`);
 const UPDATE_TASKS = rowsStatement(
   11,
-  (values) => `UPDATE tasks SET
+  (values) => `UPDATE OR FAIL tasks SET
     state = column2, updated_at = coalesce(column3, updated_at), epoch = column4, holder = column5, followed = column6,
     folded_seq = coalesce(column7, folded_seq), status = coalesce(column8, status), notes = coalesce(column9, notes),
     history = coalesce(column10, history), artifacts = coalesce(column11, artifacts)
@@ -26,7 +27,7 @@ const UPDATE_TASKS = rowsStatement(
 const INSERT_RUNS = rowsStatement(5, (values) => `INSERT OR IGNORE INTO runs ${values}`);
 const ADD_COUNTS = rowsStatement(
   3,
-  (values) => `INSERT INTO counts ${values} ON CONFLICT DO UPDATE SET tasks = tasks + excluded.tasks`,
+  (values) => `INSERT OR FAIL INTO counts ${values} ON CONFLICT DO UPDATE SET tasks = tasks + excluded.tasks`,
 );
 
 /** What deciding on a write needs of a task's row. */
@@ -42,12 +43,14 @@ interface Row {
   spread: boolean;
   /** Whether the task may have webhooks. */
   hooked: boolean;
-  /** The batch that has a change to this row waiting. */
-  batch: Batch | undefined;
+  /** The number of the last batch that changed this row. */
+  batch: number;
 }
 
 /** Rows that wait to be written together. */
 class Batch {
+  static #made = 0;
+  readonly number = ++Batch.#made;
   readonly inserts: Value[] = [];
   readonly updates: Value[] = [];
   readonly runs: Value[] = [];
@@ -157,7 +160,7 @@ export class Writer {
   /** The task's row, with any waiting change to it written. */
   #row(id: string, packedHome: string): Row | undefined {
     let row = this.#rows.get(id);
-    if (!row || row.batch === this.#batch) this.#flush();
+    if (!row || row.batch === this.#batch.number) this.#flush();
     if (!row) {
       const found = this.database.get<
         [number, number, number, number, string | null, number, number, number]
@@ -178,7 +181,7 @@ export class Writer {
         seq,
         spread: true,
         hooked: hooked === 1,
-        batch: undefined,
+        batch: 0,
       };
     }
     return row.home === this.#home(packedHome) ? row : undefined;
@@ -262,7 +265,7 @@ export class Writer {
     row.followed ||= follow;
     row.state = state;
     row.seq = seq;
-    row.batch = batch;
+    row.batch = batch.number;
 
     if (artifacts !== null && !row.followed) {
       if (row.spread) this.database.run("DELETE FROM runs WHERE task = ?", [task]);
@@ -349,7 +352,7 @@ export class Writer {
       seq: 0,
       spread: false,
       hooked: false,
-      batch: undefined,
+      batch: 0,
     };
   }
 
