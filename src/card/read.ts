@@ -204,10 +204,7 @@ function refusal(reason: string, url: string | undefined): A2AError {
 /** A card's JSON value, from its text or bytes as editors save them. Anything else is taken to be that value. */
 export function parseCard(source: unknown, cardUrl?: string): Fields {
   let json = source;
-  if (json instanceof Uint8Array)
-    json = new TextDecoder(json[0] === 0xff ? "utf-16le" : json[0] === 0xfe ? "utf-16be" : "utf-8").decode(
-      json,
-    );
+  if (json instanceof Uint8Array) json = new TextDecoder().decode(json);
   if (typeof json === "string") {
     // Trimming also takes off a byte order mark.
     const text = json.trim();
@@ -216,7 +213,9 @@ export function parseCard(source: unknown, cardUrl?: string): Fields {
     } catch (error) {
       const where = / at position \d+/.exec(String(error))?.[0] ?? "";
       throw refusal(
-        text.startsWith("<") ? "is an HTML page, not JSON" : `is not valid JSON${where}: ${quote(text)}`,
+        text.startsWith("<")
+          ? "is an HTML page, not JSON"
+          : `is not valid UTF-8 JSON${where}: ${quote(text)}`,
         cardUrl,
       );
     }
