@@ -42,8 +42,8 @@ export async function generateSigningKey(
   return { ...jwk, kid: await calculateJwkThumbprint(jwk), alg, use: "sig" };
 }
 
-/** Members are picked by name, so that no private one can slip through. */
-function publicHalf({ kty, crv, x, y, n, e, kid, alg, exp }: SigningKey): PublicKey {
+/** The key to publish. Members are picked by name, so that no private one can slip through. */
+export function publicHalf({ kty, crv, x, y, n, e, kid, alg, exp }: SigningKey): PublicKey {
   const members = Object.entries({ kty, crv, x, y, n, e, kid, alg, exp, use: "sig" });
   return Object.fromEntries(members.filter(([, value]) => value !== undefined));
 }

@@ -68,6 +68,15 @@ export class Addresses {
     return isUnder ? path.slice(base.length) : path;
   }
 
+  /** The URL for a signed card. A caller may pick among this machine's names, and can add none of its own. */
+  urlToSign(incoming: Incoming, ownUrl = ""): string {
+    if (this.publicUrl !== undefined) return this.publicUrl;
+    const url = new URL(ownUrl);
+    const named = incoming.header("host")?.replace(/:\d+$/, "");
+    if (named === "localhost" || named === "127.0.0.1" || named === "[::1]") url.hostname = named;
+    return url.origin + this.#basePath;
+  }
+
   /** The URL at which this caller reaches the server. Throws `INVALID_REQUEST` if its headers give none. */
   urlOf(exchange: Incoming | Exchange, ownUrl = ""): string {
     if (this.publicUrl !== undefined) return this.publicUrl;

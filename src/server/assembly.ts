@@ -14,6 +14,7 @@ import { type Access, createGuard } from "./access.ts";
 import { Addresses, isLoopback } from "./addresses.ts";
 import { type Agents, prepareAgents } from "./agents.ts";
 import { Cards } from "./cards.ts";
+import { type CardSettings, readCardOptions } from "./cards-options.ts";
 import { Cors } from "./cors.ts";
 import { openStore } from "./open-store.ts";
 import { readOptions, type ServerOptions, type ServerSettings } from "./options.ts";
@@ -48,6 +49,7 @@ interface Parts {
   readonly doors: readonly Door[];
   readonly options: ServerOptions;
   readonly settings: ServerSettings;
+  readonly cardSettings: CardSettings;
   readonly addresses: Addresses;
   readonly cors: Cors | undefined;
   readonly store: Store;
@@ -65,11 +67,13 @@ export class Assembly {
   readonly #engine: Engine;
   readonly #push: Push | undefined;
   readonly #ownsStore: boolean;
+  readonly #signs: boolean;
 
   /** Opens the store, and checks every option. Nothing runs yet. */
   static async create(given: Agents, options: ServerOptions): Promise<Assembly> {
     const agents = prepareAgents(given);
     const settings = readOptions(options);
+    const cardSettings = await readCardOptions(options);
     const addresses = new Addresses(options);
     const cors = options.cors === undefined ? undefined : new Cors(options.cors);
     const guard = createGuard(options, cors, settings.logger);
@@ -77,14 +81,14 @@ export class Assembly {
     for (const [key, agent] of agents) doors.push({ key, agent, access: await guard(agent) });
     const store = await openStore(options.store);
     try {
-      return new Assembly({ agents, doors, options, settings, addresses, cors, store });
+      return new Assembly({ agents, doors, options, settings, cardSettings, addresses, cors, store });
     } catch (error) {
       if (typeof options.store !== "object") await store.close();
       throw error;
     }
   }
 
-  private constructor({ agents, doors, options, settings, addresses, cors, store }: Parts) {
+  private constructor({ agents, doors, options, settings, cardSettings, addresses, cors, store }: Parts) {
     const { logger, versions, limits } = settings;
     const byId = new Map([...agents.values()].map((agent) => [agent.id, agent]));
     const engine = new Engine({ ...settings, store, agents: byId });
@@ -93,6 +97,7 @@ export class Assembly {
     this.#agents = agents;
     this.#engine = engine;
     this.#ownsStore = typeof options.store !== "object";
+    this.#signs = cardSettings.keys.length > 0;
     this.#push =
       options.push === false
         ? undefined
@@ -111,8 +116,7 @@ export class Assembly {
       const cards = new Cards({
         agent,
         access,
-        options,
-        urlIsFromRequest: addresses.publicUrl === undefined,
+        settings: cardSettings,
         serving: (incoming, tenant) => this.#serving(key, incoming, tenant),
       });
       const push = agent.card.capabilities.pushNotifications === false ? undefined : this.#push;
@@ -173,7 +177,9 @@ export class Assembly {
 
   #serving(key: string, incoming: Incoming, tenant: string | undefined): Serving {
     const { versions, repeats } = this.settings;
-    const base = this.addresses.urlOf(incoming, this.ports.url);
+    const base = this.#signs
+      ? this.addresses.urlToSign(incoming, this.ports.url)
+      : this.addresses.urlOf(incoming, this.ports.url);
     const { grpc } = this.ports;
     const { hostname } = new URL(base);
     // A bare address means plaintext on loopback and TLS elsewhere, so the other two cases name their scheme.

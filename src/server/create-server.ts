@@ -5,6 +5,7 @@ import { type Duration, toMilliseconds } from "../protocol/duration.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import type { Agents } from "./agents.ts";
 import { Assembly, type ResumeOptions } from "./assembly.ts";
+import { requireUrlToSign } from "./cards-options.ts";
 import { SERVER_KEYS, type ServerOptions } from "./options.ts";
 
 /** The options of `createServer`. It cannot know who can reach it, or whether the disk lasts, so two are required. */
@@ -59,6 +60,7 @@ export async function createServer(agents: Agents, options: CreateServerOptions)
       'createServer needs store, since it cannot know whether the disk lasts. Give a SQLite path, a postgres:// URL or "memory"',
     );
   }
+  requireUrlToSign(options);
   const assembly = await Assembly.create(agents, options);
   const app = toApp(assembly);
   try {

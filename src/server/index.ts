@@ -11,6 +11,8 @@ export {
   openIdConnect,
 } from "../auth/server/oauth.ts";
 export type { Scheme } from "../auth/server/scheme.ts";
+export { type CardFinding, lintCard } from "../card/lint.ts";
+export { generateSigningKey, publicKeys, type SigningKey, type SigningKeys, signCard } from "../card/sign.ts";
 export type { Limits } from "../engine/runtime.ts";
 export type { LogFields, Logger } from "../protocol/logger.ts";
 export type { PushOptions } from "../push/push.ts";
@@ -20,6 +22,7 @@ export { sqliteStore } from "../store/sqlite/store.ts";
 export type { Attempt, Visible, Visitor } from "./access-options.ts";
 export type { Agents } from "./agents.ts";
 export type { ResumeOptions } from "./assembly.ts";
+export type { CardChanges, ExtendedCardRequest } from "./cards-options.ts";
 export { type App, type CreateServerOptions, createServer } from "./create-server.ts";
 export type { TlsOptions } from "./listen.ts";
 export type { ServerOptions } from "./options.ts";

@@ -4,6 +4,7 @@ import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { isLoopback } from "./addresses.ts";
 import type { Agents } from "./agents.ts";
 import { Assembly } from "./assembly.ts";
+import { requireUrlToSign } from "./cards-options.ts";
 import { type App, toApp } from "./create-server.ts";
 import { type Listener, listen, type TlsOptions } from "./listen.ts";
 import { SERVER_KEYS, type ServerOptions } from "./options.ts";
@@ -71,6 +72,7 @@ export async function serve(agents: Agents, options: ServeOptions = {}): Promise
   refuseUnknownKeys(options, SERVE_KEYS, "serve");
   checkListening(options);
   const { port = 8080, host = "127.0.0.1", grpc, tls, signals = true } = options;
+  if (!isLoopback(host) || options.trustProxy) requireUrlToSign(options);
   const assembly = await Assembly.create(agents, options);
   const { logger, versions, limits } = assembly.settings;
   const listeners: Listener[] = [];
