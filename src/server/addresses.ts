@@ -106,5 +106,5 @@ export function refuseForeign(exchange: Exchange, cors: Cors | undefined): void 
   const advice = "This server has no auth, so it answers only its own machine. Set auth to serve others";
   if (!isLoopback(host))
     throw new A2AError("PERMISSION_DENIED", `The host ${quote(host)} is refused. ${advice}`);
-  refuseOtherSites(exchange, cors);
+  if (!cors?.allows(exchange.header("origin") ?? "")) refuseOtherSites(exchange, cors);
 }

@@ -1,6 +1,7 @@
 // Which web pages may call the agent from a browser.
 
 import { textsOf } from "../auth/server/identity.ts";
+import { JSON_TYPE } from "../bindings/http/body.ts";
 import type { Exchange } from "../bindings/http/exchange.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import type { Incoming } from "../protocol/incoming.ts";
@@ -33,6 +34,11 @@ export class Cors {
     this.#credentials = settings.credentials === true;
     if (this.#credentials && this.#origins.has("*"))
       throw new TypeError('cors cannot have credentials with "*": any page could then act as its visitor');
+  }
+
+  /** Whether this origin is named, and so trusted more than any that `"*"` lets in. */
+  lists(origin: string): boolean {
+    return this.#origins.has(origin);
   }
 
   /** Whether a page from this origin may call. */
@@ -69,7 +75,10 @@ export class Cors {
  */
 export function refuseOtherSites(incoming: Incoming, cors: Cors | undefined): void {
   const origin = incoming.header("origin");
-  if (origin === undefined || cors?.allows(origin)) return;
+  if (origin === undefined || cors?.lists(origin)) return;
+  // These headers make a browser ask first, and the answer for "*" lets it add nothing.
+  const asked = incoming.header("a2a-version") !== undefined || incoming.header("content-type") === JSON_TYPE;
+  if (asked && cors?.allows(origin)) return;
   // A proxy may have changed `Host`, so the browser's own word comes first.
   if (incoming.header("sec-fetch-site") === "same-origin") return;
   if (origin.replace(/^https?:\/\//, "") === incoming.header("host")) return;

@@ -1,0 +1,67 @@
+// Options that would leave a server less guarded than it looks.
+
+import { expect, test } from "vitest";
+import { apiKey, createServer, mutualTls, oauth2 } from "../../src/server/index.ts";
+import { startServer } from "../servers.ts";
+import { WHO } from "./ways.ts";
+
+const SECRET = "0123456789abcdef0123456789abcdef";
+const auth = apiKey({ keys: { alice: SECRET } });
+const book = { description: "Books", scopes: ["hotels.book"], ...WHO };
+
+test.each([
+  [{ publicUrl: "https://agent.example" }, /has no auth/],
+  [{ auth: null }, /auth takes schemes/],
+  [{ auth: false }, /auth takes schemes/],
+  [{ auth: [] }, /auth is an empty list/],
+  [{ auth: mutualTls() }, /mutualTls\(\) needs tls/],
+  [{ access: () => "all" }, /access needs a scheme in auth/],
+  [{ auth, authorize: true }, /authorize must be a function/],
+  [{ auth, belongs: () => true }, /belongs needs tenants/],
+  [{ tenants: "acme" }, /tenants must be a list/],
+  [{ tenants: ["a/b"] }, /A tenant's id/],
+  [{ tenants: ["tasks"] }, /cannot be called "tasks"/],
+  [{ rateLimit: 100 }, /rateLimit takes the form/],
+  [{ rateLimit: { requests: 0, per: "1m" } }, /rateLimit takes the form/],
+  [{ rateLimit: { requests: 1 } }, /rateLimit\.per/],
+  [{ cors: true }, /cors needs origins/],
+  [{ cors: "app.example" }, /cors takes origins/],
+  [{ cors: { origins: "*", credentials: true } }, /cannot have credentials with "\*"/],
+])("%o is refused", async (options, text) => {
+  await expect(startServer(WHO, options)).rejects.toThrow(text);
+});
+
+test.each([[undefined], ["none"], [auth]])(
+  "a skill whose scope no scheme can grant is refused",
+  async (auth) => {
+    await expect(startServer({ skills: { book } }, { auth })).rejects.toThrow(
+      /"hotels.book", which no scheme/,
+    );
+  },
+);
+
+test.each(["schlüssel", "two\nlines"])("the key %j, which could never be sent, is refused", (key) => {
+  expect(() => apiKey({ keys: { alice: key } })).toThrow(/no header can carry/);
+});
+
+test("createServer does not take an unset variable for a choice", async () => {
+  const agent = { name: "Test", description: "A test", ...WHO };
+  await expect(createServer(agent, { auth: undefined, store: "memory" })).rejects.toThrow(/needs auth/);
+});
+
+const issuer = "https://login.example";
+const introspection = { clientId: "agent", clientSecret: SECRET };
+
+test.each([
+  ["a key", { auth }],
+  [
+    "a client secret",
+    { auth: oauth2({ issuer, audience: "agent", tokenUrl: `${issuer}/token`, introspection }) },
+  ],
+  ["the key of webhooks", { push: { key: SECRET } }],
+])("a card that holds %s is refused, by an error that does not", async (_, options) => {
+  const skills = { ask: { description: "Asks", examples: [`curl -H "Key: ${SECRET}"`], ...WHO } };
+  const error = await startServer({ skills }, options).catch((error) => error);
+  expect(error.message).toMatch(/^card.skills\[0].examples\[0] holds one of this server's own secrets/);
+  expect(error.stack).not.toContain(SECRET);
+});
