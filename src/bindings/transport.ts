@@ -62,6 +62,8 @@ export interface TlsOptions {
   passphrase?: string;
   /** The authorities to trust in place of the system's. */
   ca?: string;
+  /** `false` accepts any certificate, so anyone on the way can read and change the traffic. */
+  rejectUnauthorized?: boolean;
 }
 
 /** Where a transport is to call. */

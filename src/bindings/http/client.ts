@@ -6,7 +6,8 @@ import type { TransportCall } from "../transport.ts";
 export interface HttpRequest {
   method: string;
   url: string;
-  /** Kept apart from `url`, which errors show. */
+  /** A query that may hold a secret, and credentials to add to it. Both are kept apart from `url`, which errors show. */
+  search?: string;
   query?: Readonly<Record<string, string>> | undefined;
   headers: Readonly<Record<string, string>>;
   /** JSON text. */
@@ -30,8 +31,8 @@ export interface HttpResponse {
 export type Http = (request: HttpRequest, call: TransportCall) => Promise<HttpResponse>;
 
 /** The URL of a request, with its credentials. */
-export function urlOf({ url, query }: HttpRequest): URL {
-  const whole = new URL(url);
+export function urlOf({ url, search = "", query }: HttpRequest): URL {
+  const whole = new URL(url + search);
   for (const [name, value] of Object.entries(query ?? {})) whole.searchParams.set(name, value);
   return whole;
 }

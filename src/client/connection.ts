@@ -1,0 +1,278 @@
+// Makes one request of an agent: credentials, time-out, retries, the next interface, and a checked reply.
+
+import type { Authorization, Authorizer } from "../auth/client/authorizer.ts";
+import { connectionLost, wasNotSent } from "../bindings/client-errors.ts";
+import type { Transport } from "../bindings/transport.ts";
+import type { AgentCard } from "../protocol/card-types.ts";
+import { A2AError } from "../protocol/errors.ts";
+import type { MessageName, Messages } from "../protocol/fields.ts";
+import { isUuid } from "../protocol/ids.ts";
+import { WIRE_LIMITS, type WireLimits } from "../protocol/limits.ts";
+import { EXTENSIONS_HEADER, REPEATS_EXTENSION, VERSION_HEADER } from "../protocol/names.ts";
+import {
+  OPERATIONS,
+  type OperationName,
+  type RequestOf,
+  type ResponseOf,
+  type StreamingName,
+  type UnaryName,
+} from "../protocol/operations.ts";
+import { readReply } from "../protocol/read.ts";
+import type { StreamResponse } from "../protocol/types.ts";
+import { Attempt } from "./attempt.ts";
+import { REQUEST_TIMEOUT_MS } from "./card-request.ts";
+import type { Endpoint } from "./interfaces.ts";
+import type { CallOptions, ConnectOptions } from "./options.ts";
+import { injectTrace } from "./trace.ts";
+import { beforeRetry, millisecondsOr } from "./waits.ts";
+
+/** How long an agent may stay silent while it works. */
+export const WORK_TIMEOUT_MS = 300_000;
+
+/** The options of a request. Those who retry by themselves set `retries`. */
+export interface RequestOptions extends CallOptions {
+  retries?: number;
+}
+
+/** One request, through all its tries. */
+interface Call {
+  readonly operation: OperationName;
+  readonly request: RequestOf<OperationName>;
+  readonly options: RequestOptions;
+  endpoint: Endpoint;
+  authorization?: Authorization;
+  failures: number;
+  /** The interfaces that failed since the last wait, and the first of their errors. */
+  passed?: { endpoints: Endpoint[]; error: A2AError };
+  reauthorized?: boolean;
+}
+
+/** The way to one agent. It holds no socket of its own, and needs no closing. */
+export class Connection {
+  card: AgentCard;
+  readonly options: ConnectOptions;
+  /** The interface that answered last, or else the best. */
+  endpoint: Endpoint;
+  readonly #endpoints: readonly Endpoint[];
+  readonly #authorizer: Authorizer;
+  readonly #limits: WireLimits;
+  readonly #timeoutMs: number;
+
+  constructor(
+    card: AgentCard,
+    endpoints: [Endpoint, ...Endpoint[]],
+    authorizer: Authorizer,
+    options: ConnectOptions,
+  ) {
+    this.card = card;
+    this.options = options;
+    this.endpoint = endpoints[0];
+    this.#endpoints = endpoints;
+    this.#authorizer = authorizer;
+    this.#limits = { ...WIRE_LIMITS, ...options.limits };
+    this.#timeoutMs = millisecondsOr(0, options.timeout, "timeout");
+  }
+
+  /** Calls an operation, and gives its checked response. */
+  async unary<Name extends UnaryName>(
+    operation: Name,
+    request: RequestOf<Name>,
+    options: RequestOptions = {},
+  ): Promise<ResponseOf<Name>> {
+    const json = await this.unchecked(operation, request, options);
+    const type = OPERATIONS[operation].response;
+    const response = this.#read(type, json ?? {});
+    if (response) return response as ResponseOf<Name>;
+    const { url } = this.endpoint.interface;
+    throw new A2AError("INVALID_AGENT_RESPONSE", `${url} answered with neither a task nor a message`, {
+      url,
+    });
+  }
+
+  /** Calls an operation, and gives its response as it came. */
+  async unchecked(
+    operation: UnaryName,
+    request: RequestOf<UnaryName>,
+    options: RequestOptions = {},
+  ): Promise<unknown> {
+    const call: Call = { operation, request, options, endpoint: this.endpoint, failures: 0 };
+    for (;;) {
+      let attempt: Attempt | undefined;
+      try {
+        const transport = this.#ready(call) ?? (await this.#prepare(call));
+        attempt = this.#attempt(call);
+        const json = await attempt.wait(transport.unary(operation, withTenant(request, call), attempt));
+        this.#answered(call);
+        return json;
+      } catch (error) {
+        attempt?.failed(error);
+        await this.#recover(call, error);
+      } finally {
+        attempt?.end();
+      }
+    }
+  }
+
+  /** Opens a stream, and yields its checked events in the groups that they arrive in. Only the opening is retried. */
+  async *stream<Name extends StreamingName>(
+    operation: Name,
+    request: RequestOf<Name>,
+    options: RequestOptions = {},
+  ): AsyncGenerator<StreamResponse[]> {
+    const call: Call = { operation, request, options, endpoint: this.endpoint, failures: 0 };
+    for (let heard = false; !heard; ) {
+      let attempt: Attempt | undefined;
+      let arrivals: AsyncIterator<unknown> | undefined;
+      try {
+        const transport = this.#ready(call) ?? (await this.#prepare(call));
+        attempt = this.#attempt(call);
+        arrivals = transport.stream(operation, withTenant(request, call), attempt)[Symbol.asyncIterator]();
+        for (
+          let next = await attempt.wait(arrivals.next());
+          !next.done;
+          next = await attempt.wait(arrivals.next())
+        ) {
+          const events: StreamResponse[] = [];
+          for (const json of Array.isArray(next.value) ? next.value : [next.value]) {
+            const event = this.#read("StreamResponse", json);
+            if (event) events.push(event);
+          }
+          if (events.length === 0) continue;
+          heard = true;
+          this.#answered(call);
+          yield events;
+        }
+        if (!heard)
+          throw connectionLost(call.endpoint.interface.url, "the stream ended before its first event");
+      } catch (error) {
+        attempt?.failed(error);
+        if (heard) throw error;
+        await this.#recover(call, error);
+      } finally {
+        attempt?.end();
+        // A transport that is stuck would never finish returning.
+        arrivals?.return?.().catch(() => {});
+      }
+    }
+  }
+
+  #read<Type extends MessageName>(type: Type, json: unknown): Messages[Type] | undefined {
+    try {
+      return readReply(type, json, this.#limits);
+    } catch (error) {
+      if (!(error instanceof A2AError)) throw error;
+      const { url } = this.endpoint.interface;
+      throw new A2AError(
+        error.code,
+        error.message.replace("The agent", () => url),
+        { url },
+      );
+    }
+  }
+
+  /** The transport, when nothing has to be waited for first. */
+  #ready(call: Call): Transport | undefined {
+    return call.endpoint.transport && !this.options.credentials ? call.endpoint.transport : undefined;
+  }
+
+  async #prepare(call: Call): Promise<Transport> {
+    const { endpoint, options } = call;
+    call.authorization = undefined;
+    call.authorization = await this.#authorizer.authorize(endpoint.target, options.signal);
+    const { certificate } = call.authorization;
+    const { tls, fetch } = this.options;
+    endpoint.transport ??= await endpoint.factory({
+      interface: endpoint.interface,
+      version: endpoint.version,
+      limits: this.#limits,
+      tls: certificate ? { ...tls, ...certificate } : tls,
+      fetch,
+    });
+    return endpoint.transport;
+  }
+
+  #attempt({ operation, endpoint, options, authorization = ANONYMOUS }: Call): Attempt {
+    const headers: Record<string, string> = { [VERSION_HEADER]: endpoint.version };
+    if (this.options.extensions || options.extensions) {
+      const uris = new Set([...(this.options.extensions ?? []), ...(options.extensions ?? [])]);
+      if (uris.size > 0)
+        headers[(endpoint.version === "0.3" ? "x-" : "") + EXTENSIONS_HEADER] = [...uris].join(",");
+    }
+    injectTrace(headers);
+    const works = operation === "SendMessage" || OPERATIONS[operation].streaming;
+    const usual = this.#timeoutMs || (works ? WORK_TIMEOUT_MS : REQUEST_TIMEOUT_MS);
+    const timeoutMs = millisecondsOr(usual, options.timeout, "timeout");
+    const plan = {
+      operation,
+      url: endpoint.interface.url,
+      headers,
+      authorization,
+      timeoutMs,
+      signal: options.signal,
+    };
+    return new Attempt(plan, this.options, options.headers);
+  }
+
+  #answered({ endpoint }: Call): void {
+    endpoint.proven = true;
+    this.endpoint = endpoint;
+  }
+
+  /** Whether a request that the agent has already taken does no harm when it comes again. */
+  #repeatable({ request, authorization }: Call): boolean {
+    if ("url" in request) return Boolean(request.id);
+    if (!("message" in request)) return true;
+    const known = isUuid(request.message.messageId) || Object.keys(authorization?.headers ?? {}).length > 0;
+    return known && (this.card.capabilities.extensions ?? []).some(({ uri }) => uri === REPEATS_EXTENSION);
+  }
+
+  /** Makes the call ready for its next try, or throws. */
+  async #recover(call: Call, error: unknown): Promise<void> {
+    const { endpoint, options } = call;
+    if (!(error instanceof A2AError) || options.signal?.aborted) throw error;
+    if (error.code === "UNAUTHENTICATED" && !call.reauthorized && call.authorization?.refused()) {
+      call.reauthorized = true;
+      return;
+    }
+    const repeatable = this.#repeatable(call);
+    const unreachable = wasNotSent(error);
+    // A card may list an interface that is not served. Of one that has worked, these errors are about the call.
+    const unserved =
+      !endpoint.proven &&
+      (/^(METHOD_NOT_FOUND|VERSION_NOT_SUPPORTED|UNAVAILABLE)$/.test(error.code) ||
+        (repeatable && error.code === "CONNECTION_FAILED"));
+    if (unreachable || unserved) {
+      call.passed ??= { endpoints: [], error };
+      const { endpoints } = call.passed;
+      // An outage is the whole host's. Going on there could end on an older version, just as the host comes back.
+      const hostIsDown = error.code === "CONNECTION_FAILED" || error.code === "UNAVAILABLE";
+      endpoints.push(
+        ...this.#endpoints.filter(
+          (other) => other === endpoint || (hostIsDown && other.origin === endpoint.origin),
+        ),
+      );
+      const next = this.#endpoints.find((other) => !endpoints.includes(other));
+      if (next) {
+        call.endpoint = next;
+        return;
+      }
+    }
+    const reported = (unreachable || unserved) && call.passed ? call.passed.error : error;
+    call.passed = undefined;
+    call.endpoint = this.endpoint;
+    await beforeRetry(
+      reported,
+      repeatable,
+      call.failures++,
+      options.retries ?? this.options.retries,
+      options.signal,
+    );
+  }
+}
+
+const ANONYMOUS: Authorization = { headers: {}, refused: () => false };
+
+function withTenant<Request extends { tenant?: string }>(request: Request, { endpoint }: Call): Request {
+  const { tenant } = endpoint.interface;
+  return tenant && request.tenant === undefined ? { ...request, tenant } : request;
+}

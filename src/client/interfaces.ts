@@ -1,0 +1,94 @@
+// Which of a card's interfaces to call, and in what order (§8.3.2).
+
+import type { Authorizer, Target } from "../auth/client/authorizer.ts";
+import { grpcOrigin } from "../bindings/grpc/client-address.ts";
+import { ON_NODE } from "../bindings/http/client-fetch.ts";
+import { jsonRpcTransport } from "../bindings/jsonrpc/client.ts";
+import { restTransport } from "../bindings/rest/client.ts";
+import type { Transport, TransportFactory } from "../bindings/transport.ts";
+import { bindingName, spokenVersion } from "../card/read-interfaces.ts";
+import type { AgentInterface } from "../protocol/card-types.ts";
+import { A2AError, quote } from "../protocol/errors.ts";
+import { parseHttpUrl } from "../protocol/origins.ts";
+import type { ProtocolVersion } from "../protocol/v03/names.ts";
+import type { Discovery } from "./discovery.ts";
+import type { ConnectOptions } from "./options.ts";
+
+/** An interface that can be called. */
+export interface Endpoint {
+  readonly interface: AgentInterface;
+  readonly version: ProtocolVersion;
+  /** Where credentials for it would go. */
+  readonly target: Target;
+  readonly origin: string;
+  readonly factory: TransportFactory;
+  /** Made at the first call. */
+  transport?: Transport;
+  /** Whether it has answered a call. */
+  proven?: boolean;
+}
+
+const BUILT_IN: Readonly<Record<string, TransportFactory | undefined>> = {
+  JSONRPC: jsonRpcTransport,
+  "HTTP+JSON": restTransport,
+  GRPC: ON_NODE
+    ? async (target) => (await import("../bindings/grpc/client.ts")).grpcTransport(target)
+    : undefined,
+};
+
+/** The interfaces that can be called, best first. Throws, saying what the card offers, when there is none. */
+export function chooseEndpoints(
+  { card, cardUrl }: Discovery,
+  options: ConnectOptions,
+  authorizer: Authorizer,
+): [Endpoint, ...Endpoint[]] {
+  const factories = new Map(
+    Object.entries({ ...BUILT_IN, ...options.transports }).map(([name, factory]) => [
+      bindingName(name),
+      factory,
+    ]),
+  );
+  const wanted = [options.binding ?? []].flat().map(bindingName);
+  if (options.version !== undefined && spokenVersion(String(options.version)) !== options.version)
+    throw new TypeError(`version must be "1.0" or "0.3", not ${quote(options.version)}`);
+  const usable = card.supportedInterfaces
+    .flatMap((entry): Endpoint | [] => {
+      const { protocolBinding } = entry;
+      const url = (protocolBinding === "GRPC" && grpcOrigin(entry.url)) || entry.url;
+      const version = spokenVersion(entry.protocolVersion);
+      const factory = factories.get(protocolBinding);
+      if (!version || !factory || version !== (options.version ?? version)) return [];
+      if (wanted.length > 0 && !wanted.includes(protocolBinding)) return [];
+      return {
+        interface: entry,
+        version,
+        factory,
+        target: { url, protocolBinding },
+        origin: parseHttpUrl(url)?.origin ?? url,
+      };
+    })
+    .sort(
+      (a, b) => wanted.indexOf(a.interface.protocolBinding) - wanted.indexOf(b.interface.protocolBinding),
+    );
+  // With none allowed, the first call says what the credentials lack.
+  const allowed = usable.filter(({ target }) => authorizer.allows(target));
+  const [first, ...rest] = allowed.length > 0 ? allowed : usable;
+  if (first) return [first, ...rest];
+
+  const offered = card.supportedInterfaces
+    .slice(0, 8)
+    .map((entry) => quote(`${entry.protocolBinding} ${entry.protocolVersion}`));
+  const speaks = ({ protocolVersion }: AgentInterface): boolean => {
+    const version = spokenVersion(protocolVersion);
+    return version !== undefined && version === (options.version ?? version);
+  };
+  const versionFits = card.supportedInterfaces.some(speaks);
+  const need = versionFits
+    ? (wanted.length > 0 ? wanted : [...factories.keys()]).join(" or ")
+    : `A2A ${options.version ?? "1.0, 0.3 or 0.2"}`;
+  throw new A2AError(
+    versionFits ? "UNSUPPORTED_OPERATION" : "VERSION_NOT_SUPPORTED",
+    `The agent${cardUrl ? ` at ${cardUrl}` : ""} offers ${offered.join(", ")}, and this client needs ${need}`,
+    { url: cardUrl },
+  );
+}

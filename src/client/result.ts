@@ -1,0 +1,103 @@
+// What a turn came to, in one shape for a task and a direct message.
+
+import { printable } from "../bindings/client-errors.ts";
+import type { Content } from "../protocol/content.ts";
+import { A2AError, type ErrorCode } from "../protocol/errors.ts";
+import { dataOf, type FileContent, filesOf, textOf } from "../protocol/parts.ts";
+import { isPaused } from "../protocol/states.ts";
+import type { Artifact, Message, Part, StreamResponse, Task, TaskState } from "../protocol/types.ts";
+import { joined } from "./catch-up.ts";
+import { checkData, checkMediaTypes } from "./expect.ts";
+import type { FollowOptions, SendOptions } from "./options.ts";
+import type { Run } from "./run.ts";
+
+/** A completed task, a paused one, or a direct message. */
+export interface Result<Data = unknown> {
+  /** `TASK_STATE_COMPLETED` for a direct message. */
+  readonly state: TaskState;
+  /** The protocol's own task, unless the agent answered without one. */
+  readonly task: Task | undefined;
+  /** The direct message, or else the message of the task's status. */
+  readonly message: Message | undefined;
+  readonly taskId: string | undefined;
+  readonly contextId: string | undefined;
+  /** The parts of the task's artifacts, or without any, those of `message`. */
+  readonly parts: Part[];
+  /** The text in `parts`, one part to a line. */
+  readonly text: string;
+  /** The first data part. With `expect.schema`, what the schema made of it, and `undefined` at a pause. */
+  readonly data: Data | undefined;
+  readonly files: FileContent[];
+  /** What the agent asks. It is set, and never empty, exactly when the task is paused. */
+  readonly question: string | undefined;
+  /** Sends the next message: to the task if it is paused, and otherwise in the same context. */
+  answer(content: Content, options?: SendOptions<Data>): Promise<Result<Data>>;
+  /** Waits for the task to go on without a message, as after an authorization that is given out of band. */
+  resume(options?: FollowOptions<Data>): Promise<Result<Data>>;
+}
+
+/** The ways on from a result. */
+export type Continuation<Data> = Pick<Result<Data>, "answer" | "resume">;
+
+const FAILURES: Partial<Record<TaskState, [ErrorCode, string]>> = {
+  TASK_STATE_FAILED: ["TASK_FAILED", "failed"],
+  TASK_STATE_REJECTED: ["TASK_REJECTED", "was rejected"],
+  TASK_STATE_CANCELED: ["TASK_CANCELED", "was cancelled"],
+};
+
+const partsOf = ({ parts }: Artifact): Part[] => (parts.length > 1 ? joined(parts) : parts);
+
+/** Some agents complete a task with their answer in its history alone. */
+function lastWordOf({ status, history }: Task): Message | undefined {
+  const last = status.state === "TASK_STATE_COMPLETED" ? history?.at(-1) : undefined;
+  return status.message ?? (last?.role === "ROLE_AGENT" ? last : undefined);
+}
+
+/** The result of a run that has settled. Throws for a task that did not succeed, or is not as expected. */
+export async function resultOf<Data>(
+  { progress, options, connection }: Run<Data>,
+  continuation: Continuation<Data>,
+): Promise<Result<Data>> {
+  const { task } = progress;
+  const { historyLength, expect } = options;
+  const origin = { url: connection.endpoint.interface.url, task };
+  const message = progress.message ?? (task && lastWordOf(task));
+  const state = task && !progress.message ? task.status.state : "TASK_STATE_COMPLETED";
+  const said = textOf(message?.parts ?? []);
+  if (task?.history && historyLength !== undefined) {
+    if (historyLength > 0) task.history = task.history.slice(-historyLength);
+    else delete task.history;
+  }
+  const [code, verb] = FAILURES[state] ?? [];
+  if (code) throw new A2AError(code, `The task ${verb}${said && `: ${printable(said)}`}`, origin);
+  const made = task?.artifacts?.flatMap(partsOf) ?? [];
+  const parts = made.length > 0 ? made : (message?.parts ?? []);
+  const completed = state === "TASK_STATE_COMPLETED";
+  if (completed && expect?.mediaTypes) checkMediaTypes(parts, expect.mediaTypes, origin);
+  const need = state === "TASK_STATE_AUTH_REQUIRED" ? "authorization" : "more input";
+  return {
+    state,
+    text: textOf(parts),
+    // Without a schema, `Data` is `unknown`.
+    data: expect?.schema
+      ? completed
+        ? await checkData(parts, expect.schema, origin)
+        : undefined
+      : (dataOf(parts)[0] as Data),
+    question: isPaused(state) ? said || `The agent needs ${need}` : undefined,
+    taskId: task?.id,
+    contextId: task?.contextId || message?.contextId || options.contextId,
+    parts,
+    get files() {
+      return filesOf(parts);
+    },
+    task,
+    message,
+    ...continuation,
+  };
+}
+
+/** Lets a run's events pass unread. */
+export async function drain(batches: AsyncIterator<StreamResponse[]>): Promise<void> {
+  while (!(await batches.next()).done);
+}
