@@ -215,7 +215,7 @@ export function parseCard(source: unknown, cardUrl?: string): Fields {
       throw refusal(
         text.startsWith("<")
           ? "is an HTML page, not JSON"
-          : `is not valid UTF-8 JSON${where}: ${quote(text)}`,
+          : `is not valid UTF-8 JSON${where}: it begins ${quote(text.slice(0, 12))}`,
         cardUrl,
       );
     }
