@@ -58,13 +58,15 @@ class GrpcTransport implements Transport {
   readonly #origin: URL;
   readonly #credentials: ChannelCredentials;
   readonly #methods: ReadonlyMap<OperationName, GrpcMethod>;
+  readonly #validates: boolean;
   #client: Client | undefined;
 
-  constructor(target: TransportTarget) {
+  constructor(target: TransportTarget, validates: boolean) {
     const { url } = target.interface;
     const origin = grpcOrigin(url);
     if (!origin) throw notSent(quote(url), "a gRPC address must be host:port");
     this.#target = target;
+    this.#validates = validates;
     this.#url = url;
     this.#origin = new URL(origin);
     this.#methods = methodsOf(target.version);
@@ -130,8 +132,9 @@ class GrpcTransport implements Transport {
 
   #prepare(operation: OperationName, request: object, call: TransportCall): Outgoing {
     const { version, limits } = this.#target;
+    const json: object = JSON.parse(JSON.stringify(request));
     // Protobuf cannot carry a value of the wrong type to the agent, so it is refused here, in the agent's words.
-    const valid = readRequest(OPERATIONS[operation].request, JSON.parse(JSON.stringify(request)), limits);
+    const valid = this.#validates ? readRequest(OPERATIONS[operation].request, json, limits) : json;
     const message = Object(version === V03 ? requestToV03(operation, valid, "proto") : valid);
     const method = this.#methods.get(operation);
     if (!method)
@@ -184,4 +187,7 @@ function watch(sent: ClientUnaryCall | ClientReadableStream<Buffer>, call: Trans
 }
 
 /** Calls an agent over gRPC. */
-export const grpcTransport: TransportFactory = (target) => new GrpcTransport(target);
+export const grpcTransport: TransportFactory = (target) => new GrpcTransport(target, true);
+
+/** The same, but it sends an invalid request too, to see how an agent refuses it. Values must have their types. */
+export const uncheckedGrpcTransport: TransportFactory = (target) => new GrpcTransport(target, false);
