@@ -8,6 +8,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import { onTestFinished } from "vitest";
 import { fold } from "../src/index.ts";
 import { serve } from "../src/server/index.ts";
+import { freshPostgres, postgresUrl } from "./postgres.ts";
 
 /** A folder that is removed when the test ends. */
 export function tempFolder() {
@@ -16,8 +17,14 @@ export function tempFolder() {
   return folder;
 }
 
+/** The kinds of store that this machine can test. */
+export const STORES = ["memory", "sqlite", ...(postgresUrl ? ["postgres"] : [])];
+
 /** The `store` option for a fresh store of this kind. */
-export const freshStore = (kind) => (kind === "sqlite" ? join(tempFolder(), "tasks.db") : kind);
+export function freshStore(kind) {
+  if (kind === "postgres") return freshPostgres();
+  return kind === "sqlite" ? join(tempFolder(), "tasks.db") : kind;
+}
 
 /** A promise that the test resolves. */
 export function gate() {

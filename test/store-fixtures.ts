@@ -7,7 +7,9 @@ import { onTestFinished } from "vitest";
 import { newId } from "../src/protocol/ids.ts";
 import type { Home, ListQuery, Store, TaskWrite } from "../src/store/contract.ts";
 import { memoryStore } from "../src/store/memory.ts";
+import { postgresStore } from "../src/store/postgres/store.ts";
 import { sqliteStore } from "../src/store/sqlite/store.ts";
+import { freshPostgres, postgresUrl } from "./postgres.ts";
 
 /** A folder that lasts as long as the test. */
 export function temporaryFolder(): string {
@@ -30,6 +32,14 @@ export interface StoreKind {
   make(): () => Promise<Store>;
 }
 
+const postgres: StoreKind = {
+  name: "Postgres",
+  make() {
+    const url = freshPostgres();
+    return () => closedAfterTest(postgresStore(url));
+  },
+};
+
 /** The kinds of store. Call it at the top of a test file. */
 export function storeKinds(): StoreKind[] {
   return [
@@ -47,6 +57,7 @@ export function storeKinds(): StoreKind[] {
         return () => closedAfterTest(sqliteStore(file));
       },
     },
+    ...(postgresUrl ? [postgres] : []),
   ];
 }
 

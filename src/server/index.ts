@@ -18,6 +18,8 @@ export type { LogFields, Logger } from "../protocol/logger.ts";
 export type { PushOptions } from "../push/push.ts";
 export { type Store, StoreError } from "../store/contract.ts";
 export { type MemoryStoreOptions, memoryStore } from "../store/memory.ts";
+export type { PostgresPool, PostgresStoreOptions } from "../store/postgres/address.ts";
+export { postgresStore } from "../store/postgres/store.ts";
 export { sqliteStore } from "../store/sqlite/store.ts";
 export type { Attempt, Visible, Visitor } from "./access-options.ts";
 export type { Agents } from "./agents.ts";

@@ -1,6 +1,7 @@
 import { quote } from "../protocol/errors.ts";
 import type { Store } from "../store/contract.ts";
 import { memoryStore } from "../store/memory.ts";
+import { postgresStore } from "../store/postgres/store.ts";
 import { sqliteStore } from "../store/sqlite/store.ts";
 
 /** `"memory"`, the path of a SQLite file, a `postgres://` URL, or a store, which is then its maker's to close. */
@@ -17,5 +18,6 @@ export async function openStore(option: StoreOption | undefined): Promise<Store>
   // Only the scheme is shown, since the rest may hold a password.
   const scheme = /^\s*([a-z][a-z\d+.-]+):\/\//i.exec(given)?.[1]?.toLowerCase();
   if (scheme === undefined) return sqliteStore(given);
+  if (scheme === "postgres" || scheme === "postgresql") return postgresStore(given);
   throw new TypeError(`${advice}, not a ${scheme}:// URL`);
 }

@@ -148,7 +148,8 @@ export interface ListPage {
 export interface Store extends WebhookStore {
   /**
    * Makes the writes in order, and resolves once they are durable. Each is made whole or not at all. A write that
-   * met a transient error may have been made: sent again unchanged, it gets the result of that first try.
+   * met a transient error may have been made: sent again as the same object, it gets the result of that first try,
+   * and any later `load` shows whether it was.
    */
   commit(node: string, writes: readonly Write[]): Promise<WriteResult[]>;
   load(scope: Scope, id: string): Promise<StoredTask | undefined>;
@@ -192,6 +193,9 @@ export const REPEAT_WINDOW_MS = 24 * 60 * 60 * 1000;
 
 /** How long the events of a followed task outlive it. */
 export const FOLLOW_GRACE_MS = 10 * 60 * 1000;
+
+/** How long a store remembers a node that has lapsed. */
+export const FORGET_NODES_AFTER_MS = 24 * 60 * 60 * 1000;
 
 /** The store could not do what was asked. */
 export class StoreError extends Error {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { memoryStore } from "../../src/server/index.ts";
-import { freshStore, gate, startServer, textOfTask } from "../servers.ts";
+import { freshStore, gate, STORES, startServer, textOfTask } from "../servers.ts";
 
 const forever = () => new Promise(() => {});
 
@@ -24,7 +24,7 @@ const reaches = (node, id, state) =>
     { timeout: 15_000, interval: 10 },
   );
 
-describe.each(["memory", "sqlite"])("on %s", (kind) => {
+describe.each(STORES)("on %s", (kind) => {
   /** Starts servers that share one store. */
   function nodes(agent, options) {
     const store = kind === "memory" ? memoryStore() : freshStore(kind);

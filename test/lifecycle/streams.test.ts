@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { foldAll, freshStore, gate, message, startServer, textOfTask } from "../servers.ts";
+import { foldAll, freshStore, gate, message, STORES, startServer, textOfTask } from "../servers.ts";
 
 /** Opens a stream and reads nothing of it. */
 async function stall(url, method, params) {
@@ -21,7 +21,7 @@ async function eventsOf(response) {
     .flatMap((line) => (line.startsWith("data:") ? [JSON.parse(line.slice(5)).result] : []));
 }
 
-describe.each(["memory", "sqlite"])("on %s", (kind) => {
+describe.each(STORES)("on %s", (kind) => {
   const start = (agent, options) => startServer(agent, { store: freshStore(kind), ...options });
 
   test("a task completes after its caller has gone", async () => {

@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { A2AError } from "../../src/index.ts";
-import { foldAll, freshStore, gate, message, startServer, textOfTask } from "../servers.ts";
+import { foldAll, freshStore, gate, message, STORES, startServer, textOfTask } from "../servers.ts";
 
 const states = (events) =>
   events.flatMap((event) => (event.task ?? event.statusUpdate)?.status.state.slice(11) ?? []);
 const statusText = (task) => task.status.message.parts[0].text;
 
-describe.each(["memory", "sqlite"])("on %s", (kind) => {
+describe.each(STORES)("on %s", (kind) => {
   const start = (agent, options) => startServer(agent, { store: freshStore(kind), ...options });
 
   test.each([

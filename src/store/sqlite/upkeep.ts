@@ -1,7 +1,7 @@
 // The writes that no caller waits for: leases of nodes, and deleting what has expired.
 
 import { ACTIVE_STATES, TERMINAL_STATES, toWebhook, unpackHome, type WebhookRow } from "../columns.ts";
-import { FOLLOW_GRACE_MS, type Home, type Retention } from "../contract.ts";
+import { FOLLOW_GRACE_MS, FORGET_NODES_AFTER_MS, type Home, type Retention } from "../contract.ts";
 import type { StoredWebhook } from "../webhook-contract.ts";
 import { nameList, PACKED_HOME } from "./rows.ts";
 import { hasDueWebhook } from "./webhooks.ts";
@@ -10,8 +10,6 @@ import type { Writer } from "./writer.ts";
 /** How many tasks one transaction deletes, so that commits never wait long. */
 const PRUNE_BATCH = 500;
 const EXPIRE_REPEATS_EVERY_MS = 60 * 60 * 1000;
-
-const FORGET_NODES_AFTER_MS = 24 * 60 * 60 * 1000;
 
 /**
  * That the node ?1 may take a row, of one of the agents ?2, at the time ?3. A holder lapses only while the taker is
