@@ -1,8 +1,10 @@
 import { once } from "node:events";
+import { connect } from "node:http2";
 import { Client, credentials, Metadata, status } from "@grpc/grpc-js";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createAuthority } from "../../test/certificates.ts";
 import { asBytes, methodsOf } from "../bindings/grpc/methods.ts";
+import { A2AError } from "../protocol/errors.ts";
 import { WIRE_LIMITS } from "../protocol/limits.ts";
 import { listenGrpc } from "./grpc.ts";
 
@@ -81,6 +83,41 @@ test("a truncated message and one past the limit each get an error that says so"
   await expect(getTask({ id: "x".repeat(1000) })).rejects.toThrow(/RESOURCE_EXHAUSTED.*1000/);
 });
 
+describe.each(["GetTask", "SubscribeToTask"])("a request to %s", (operation) => {
+  /** Starts a call and sends these bytes. `ending` is its status and message. */
+  async function send(bytes, service = stub("lone")) {
+    const { listener } = await start({ agents: new Map([["", service]]) });
+    const session = connect(`http://127.0.0.1:${listener.port}`);
+    onTestFinished(() => session.destroy());
+    const headers = {
+      ":method": "POST",
+      ":path": METHODS.get(operation).path,
+      "content-type": "application/grpc",
+    };
+    const call = session.request(headers);
+    call.write(Buffer.from(bytes));
+    const ending = once(call, "response").then(
+      ([said]) => `${status[said["grpc-status"]]}: ${decodeURIComponent(said["grpc-message"])}`,
+    );
+    return { call, ending };
+  }
+  const HALF = [0, 0, 0, 0, 9, 0x12];
+
+  test("from a stranger is refused before it has come", async () => {
+    const admit = () => Promise.reject(new A2AError("UNAUTHENTICATED", "Who?"));
+    expect(await (await send(HALF, { admit })).ending).toBe("UNAUTHENTICATED: Who?");
+  });
+
+  test.each([
+    [HALF, "ended before its message was whole"],
+    [Array(10).fill(0), "has more than one message"],
+  ])("of the bytes %j %s", async (bytes, reason) => {
+    const { call, ending } = await send(bytes);
+    call.end();
+    expect(await ending).toBe(`INVALID_ARGUMENT: The request ${reason}`);
+  });
+});
+
 test("health follows readiness", async () => {
   let ready = true;
   const { raw } = await start({ ready: () => ready });
@@ -90,12 +127,14 @@ test("health follows readiness", async () => {
   expect(await check()).toEqual([8, 2]);
 });
 
-test("a client's verified certificate reaches the service", async () => {
+test("a client's verified certificate reaches the service, and so does a client without one", async () => {
   const authority = createAuthority();
   const { key, cert } = authority.client("alice");
   const channel = credentials.createSsl(...[authority.ca, key, cert].map((pem) => Buffer.from(pem)));
   const tls = { ...authority.server(), ca: authority.ca, requestCert: true };
   expect((await (await start({ tls }, channel)).getTask({})).metadata.certified).toBe(true);
+  const without = credentials.createSsl(Buffer.from(authority.ca));
+  expect((await (await start({ tls }, without)).getTask({})).metadata.certified).toBe(false);
 });
 
 test("a reader that stalls holds the producer back, and a cancelled call closes its subscription", async () => {

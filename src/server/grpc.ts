@@ -10,6 +10,7 @@ import { invalidParams, quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import type { WireLimits } from "../protocol/limits.ts";
 import { type ProtocolVersion, V03 } from "../protocol/v03/names.ts";
+import { optionalCertificates } from "./access-grpc.ts";
 
 /** Keys and certificates, in PEM. */
 export interface GrpcTls {
@@ -79,8 +80,9 @@ function byTenant(agents: ReadonlyMap<string, Service>): Service {
 
 function credentialsOf(tls: GrpcTls | undefined): ServerCredentials {
   if (!tls) return ServerCredentials.createInsecure();
+  if (tls.requestCert) return optionalCertificates(tls);
   const pair = { private_key: Buffer.from(tls.key), cert_chain: Buffer.from(tls.cert) };
-  return ServerCredentials.createSsl(tls.ca ? Buffer.from(tls.ca) : null, [pair], tls.requestCert);
+  return ServerCredentials.createSsl(null, [pair]);
 }
 
 /** Opens a gRPC port, with health checking and reflection. 0.3 has no tenant, so it reaches only a lone agent. */

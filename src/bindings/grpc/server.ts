@@ -4,8 +4,8 @@
 import {
   Metadata,
   type Server,
-  type ServerUnaryCall,
-  type ServerWritableStream,
+  type ServerDuplexStream,
+  type ServerReadableStream,
   type StatusObject,
   type sendUnaryData,
 } from "@grpc/grpc-js";
@@ -21,6 +21,7 @@ import type { Admitted, EventSink, Incoming, Service } from "../service.ts";
 import { inV03 } from "../v03-calls.ts";
 import { checkVersion, namedVersion } from "../versions.ts";
 import { asBytes, type GrpcMethod, methodsOf } from "./methods.ts";
+import { receiveRequest } from "./request.ts";
 import { toStatus } from "./status.ts";
 
 /** A service, as one version's protobuf package serves it. */
@@ -32,12 +33,14 @@ export interface GrpcService {
   readonly limits: WireLimits;
 }
 
+type Call = ServerReadableStream<Buffer, Buffer>;
+
 /** A call's metadata as service parameters (§10.2). */
 class IncomingCall implements Incoming {
-  readonly #call: ServerUnaryCall<Buffer, Buffer>;
+  readonly #call: Call;
   #reply: Metadata | undefined;
 
-  constructor(call: ServerUnaryCall<Buffer, Buffer>) {
+  constructor(call: Call) {
     this.#call = call;
   }
 
@@ -98,11 +101,15 @@ async function admit(incoming: Incoming, { service, version, versions }: GrpcSer
 function unaryHandler(operation: UnaryName, method: GrpcMethod, served: GrpcService) {
   const { version, limits } = served;
   const isOldCard = version === V03 && operation === "GetExtendedAgentCard";
-  return async (call: ServerUnaryCall<Buffer, Buffer>, respond: sendUnaryData<Buffer>): Promise<void> => {
+  return async (call: Call, respond: sendUnaryData<Buffer>): Promise<void> => {
     const incoming = new IncomingCall(call);
     try {
       const admitted = await admit(incoming, served);
-      const json = await admitted.unary(operation, decode(method, call.request, limits), version);
+      const json = await admitted.unary(
+        operation,
+        decode(method, await receiveRequest(call), limits),
+        version,
+      );
       const bytes = method.response.encode(isOldCard ? protoCard(parseOwn(json)) : parseOwn(json));
       incoming.sendHeaders();
       respond(null, bytes);
@@ -114,7 +121,7 @@ function unaryHandler(operation: UnaryName, method: GrpcMethod, served: GrpcServ
 
 function streamHandler(operation: StreamingName, method: GrpcMethod, served: GrpcService) {
   const { version, limits } = served;
-  return async (call: ServerWritableStream<Buffer, Buffer>): Promise<void> => {
+  return async (call: ServerDuplexStream<Buffer, Buffer>): Promise<void> => {
     const incoming = new IncomingCall(call);
     const sink: EventSink = {
       write(events) {
@@ -130,7 +137,7 @@ function streamHandler(operation: StreamingName, method: GrpcMethod, served: Grp
       const admitted = await admit(incoming, served);
       const subscription = await admitted.stream(
         operation,
-        decode(method, call.request, limits),
+        decode(method, await receiveRequest(call), limits),
         version,
         sink,
       );
@@ -148,13 +155,8 @@ function streamHandler(operation: StreamingName, method: GrpcMethod, served: Grp
 export function serveA2A(server: Server, served: GrpcService): void {
   for (const [operation, method] of methodsOf(served.version)) {
     if (isStreaming(operation))
-      server.register(
-        method.path,
-        streamHandler(operation, method, served),
-        asBytes,
-        asBytes,
-        "serverStream",
-      );
-    else server.register(method.path, unaryHandler(operation, method, served), asBytes, asBytes, "unary");
+      server.register(method.path, streamHandler(operation, method, served), asBytes, asBytes, "bidi");
+    else
+      server.register(method.path, unaryHandler(operation, method, served), asBytes, asBytes, "clientStream");
   }
 }
