@@ -26,7 +26,7 @@ export function activateExtensions(
     else if (required && enforce) {
       throw new A2AError(
         "EXTENSION_SUPPORT_REQUIRED",
-        `This agent requires the extension ${quote(uri)}. Name it in the A2A-Extensions header`,
+        `This agent requires the extension ${quote(uri)}. Name it in the ${version === V03 ? "X-" : ""}A2A-Extensions header`,
       );
     }
   }

@@ -35,6 +35,10 @@ class RpcEnvelope implements Envelope {
     return `{"jsonrpc":"2.0","id":${this.id},"result":`;
   }
 
+  get expectsStream(): boolean {
+    return this.old;
+  }
+
   failure(error: A2AError): { status: number; body: string } {
     const wire = toWireError(error);
     const spelled = this.old
@@ -98,6 +102,7 @@ export async function serveJsonRpc(
     const operation = V03_METHODS.get(method);
     if (!operation || (named === PROTOCOL_VERSION && versions.includes(named)))
       throw unknownMethod(method, named);
+    envelope.old = true;
     checkVersion(named, V03, versions);
     void answer(exchange, envelope, { admitted: inV03(admitted, "schema"), operation, params, version: V03 });
   } catch (error) {

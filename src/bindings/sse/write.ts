@@ -50,9 +50,10 @@ export class EventStream implements EventSink, Subscription, Watched {
 
   fail(error: A2AError): void {
     if (this.#closed) return;
-    if (this.#response) {
-      this.#put(`event: error\ndata: ${this.#envelope.failure(error).body}\n\n`);
-      this.#response.end();
+    const { status, body } = this.#envelope.failure(error);
+    if (this.#response || (status === 200 && this.#envelope.expectsStream)) {
+      this.#put(`event: error\ndata: ${body}\n\n`);
+      this.#response?.end();
     } else sendFailure(this.#exchange, this.#envelope, error);
     this.#finish();
   }
