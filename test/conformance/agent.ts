@@ -1,7 +1,7 @@
 // The agent that the official conformance kit (a2aproject/a2a-tck) expects. A message's id says what it does.
 
 import { defineAgent, type RunningTask, type RunResult } from "../../src/index.ts";
-import type { ServeOptions } from "../../src/server/index.ts";
+import { customScheme, type ServeOptions } from "../../src/server/index.ts";
 
 const FILE = { filename: "output.txt", mediaType: "text/plain" };
 
@@ -27,6 +27,13 @@ export const PROFILES = {
   "required-extension": { extensions: [{ uri: "urn:a2a:tck:required-extension", required: true }] },
 };
 
+// The kit asks for the extended card without a credential, which §13.3 forbids. So this scheme admits everyone.
+const everyone = customScheme({
+  name: "everyone",
+  card: { httpAuthSecurityScheme: { scheme: "Bearer" } },
+  verify: () => ({ id: "tck" }),
+});
+
 /** The agent of a profile, and how to serve it. */
 export function conformanceSetup(profile: keyof typeof PROFILES) {
   const agent = defineAgent({
@@ -41,6 +48,7 @@ export function conformanceSetup(profile: keyof typeof PROFILES) {
   const options: ServeOptions = {
     store: "memory",
     grpc: { port: 0 },
+    ...(profile !== "minimal" && { auth: everyone, extendedCard: { description: "The extended card" } }),
     // The kit refuses 0.3 fields in a card, and sends one message id for different tasks.
     versions: ["1.0"],
     repeats: false,
