@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { canonicalJson, signedForms } from "./canonical.ts";
+import { canonicalJson, pythonJson, signedForms } from "./canonical.ts";
 
 const required = { version: "", supportedInterfaces: [], defaultInputModes: [], defaultOutputModes: [] };
 
@@ -40,5 +40,11 @@ test("the bytes are those of RFC 8785", () => {
   );
   expect(canonicalJson(signedForms(card).pruned)).toBe(
     '{"capabilities":{"extensions":[{"params":{"🚀":0.00001,"ﬀ":2}}]},"name":"Zürich"}',
+  );
+});
+
+test("Python's bytes are ASCII, with a fraction on whole numbers and not inside text", () => {
+  expect(pythonJson(canonicalJson({ 'Zürich "7" 🚀': [2, -3, 0.5, 1e21, true] }))).toBe(
+    '{"Z\\u00fcrich \\"7\\" \\ud83d\\ude80":[2.0,-3.0,0.5,1e+21,true]}',
   );
 });

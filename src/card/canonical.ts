@@ -83,3 +83,10 @@ export function signedForms({ signatures: _, ...served }: CardJson): SignedForms
 export function canonicalJson(value: unknown): string {
   return canonicalize(value) ?? "";
 }
+
+/** RFC 8785 text as the Python SDK writes it: in ASCII, and with a fraction on each whole number. */
+export function pythonJson(canonical: string): string {
+  return canonical
+    .replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[\d.e+-]+/g, (token) => (/^-?\d+$/.test(token) ? `${token}.0` : token))
+    .replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { AgentCard, generateAgentCardSignature, verifyAgentCardSignature } from "@a2a-js/sdk";
 import fc from "fast-check";
-import { decodeProtectedHeader, FlattenedSign } from "jose";
+import { base64url, decodeProtectedHeader, FlattenedSign, flattenedVerify } from "jose";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { arbitrary } from "../../test/arbitraries.ts";
 import { readReply } from "../protocol/read.ts";
 import { mergedCard } from "../protocol/v03/card.ts";
-import { canonicalJson } from "./canonical.ts";
+import { canonicalJson, pythonJson, signedForms } from "./canonical.ts";
 import { generateSigningKey, publicKeys, readSigningKeys, SIGNING_ALGORITHMS, signCard } from "./sign.ts";
 import { acceptCard, verifyCard } from "./verify.ts";
 
@@ -71,7 +71,7 @@ describe("keys", () => {
     ["for another algorithm", { ...key, alg: "RS256" }, "cannot sign"],
     ["expired", { ...key, exp: 1 }, "has expired"],
     ["given twice", [key, key], "Two signing keys have the kid"],
-    ["missing", [], "1 to 5 keys"],
+    ["missing", [], "1 to 4 keys"],
   ])("a key that is %s is refused, and not shown", async (_, given, message) => {
     const error = await readSigningKeys(given).catch((error) => error);
     expect(error.message).toContain(message);
@@ -185,6 +185,17 @@ describe("other signers and verifiers", () => {
     expect(json.url).toBeUndefined();
     expect(json.securitySchemes).toEqual(withApiKey.securitySchemes);
     expect(json.securityRequirements).toEqual([{ schemes: { key: {} } }]);
+  });
+
+  test("the Python SDK's bytes are verified, and signed", async () => {
+    const bytes = pythonJson(canonicalJson(signedForms(card).pruned));
+    const theirs = await signedOver(card, bytes);
+    expect([await statusOf(theirs), await statusOf({ ...theirs, name: "Bern" })]).toEqual([
+      "verified",
+      "unverified",
+    ]);
+    const ours = (await signCard(card, key)).signatures.at(-1);
+    await flattenedVerify({ ...ours, payload: base64url.encode(bytes) }, trust.keys[0]);
   });
 
   test("a card of 0.3 signed as it is served verifies, without a typ", async () => {

@@ -5,7 +5,7 @@ import type { AgentCardSignature } from "../protocol/card-types.ts";
 import { quote } from "../protocol/errors.ts";
 import { failureOf } from "../protocol/fetch-bounded.ts";
 import { isObject } from "../protocol/json.ts";
-import { type CardJson, canonicalJson, type SignedForms, signedForms } from "./canonical.ts";
+import { type CardJson, canonicalJson, pythonJson, type SignedForms, signedForms } from "./canonical.ts";
 import { DIGESTS_HEADER, digestOf } from "./signature.ts";
 import type { PublicKey } from "./verify-types.ts";
 
@@ -23,8 +23,8 @@ export type CheckedKey = SigningKey & { kid: string; alg: string };
 /** The algorithms for which a key can be made. */
 export const SIGNING_ALGORITHMS = ["ES256", "ES384", "ES512", "EdDSA", "RS256", "PS256"] as const;
 
-/** With up to three forms for each, this stays under the 16 signatures that a verifier reads. */
-const MAX_KEYS = 5;
+/** With up to four forms for each, this stays within the 16 signatures that a verifier reads. */
+const MAX_KEYS = 4;
 const BY_CURVE = new Map([
   ["P-256", "ES256"],
   ["P-384", "ES384"],
@@ -107,8 +107,9 @@ function securityOutline({ securitySchemes, securityRequirements, skills }: Card
 }
 
 /** The SDKs' form is left out where it loses a scheme or a requirement, which anyone could then remove. */
-function safeForms({ specified, pruned, served }: SignedForms): CardJson[] {
-  return [specified, ...(securityOutline(pruned) === securityOutline(specified) ? [pruned] : []), served];
+function safePayloads({ specified, pruned, served }: SignedForms): string[] {
+  const ofSdks = securityOutline(pruned) === securityOutline(specified) ? [canonicalJson(pruned)] : [];
+  return [canonicalJson(specified), ...ofSdks, canonicalJson(served), ...ofSdks.map(pythonJson)];
 }
 
 /** How a card is signed. */
@@ -124,7 +125,7 @@ export async function signaturesFor(
   { jwksUrl }: SignOptions,
 ): Promise<AgentCardSignature[]> {
   const forms = signedForms({ ...card });
-  const payloads = [...new Set(safeForms(forms).map(canonicalJson))];
+  const payloads = [...new Set(safePayloads(forms))];
   // A 1.0 reader drops the fields that it does not know, and what is left is still the signer's card.
   const digests = [...new Set(await Promise.all([forms.whole, forms.specified].map(digestOf)))];
   const sign = async (key: CheckedKey, payload: string): Promise<AgentCardSignature> => {

@@ -7,7 +7,7 @@ import { failureOf, fetchBounded } from "../protocol/fetch-bounded.ts";
 import { isObject } from "../protocol/json.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { isCleartext, parseHttpUrl, readOrigins } from "../protocol/origins.ts";
-import { type CardJson, canonicalJson, type SignedForms, signedForms } from "./canonical.ts";
+import { type CardJson, canonicalJson, pythonJson, type SignedForms, signedForms } from "./canonical.ts";
 import { DIGESTS_HEADER, digestOf, JWKS_PATH } from "./signature.ts";
 import type { PublicKey, Trust, Verification, VerifyOptions } from "./verify-types.ts";
 
@@ -76,11 +76,13 @@ class Check {
     this.#trust = trust;
     this.#options = options;
     const { served, whole, specified, pruned } = this.#forms;
-    for (const form of [served, whole, specified, pruned]) {
-      const payload = base64url.encode(canonicalJson(form));
-      if (!this.#payloads.has(payload))
-        this.#payloads.set(payload, form === pruned ? withRequirements(this.#forms) : form);
-    }
+    const add = (text: string, covered: CardJson): void => {
+      const payload = base64url.encode(text);
+      if (!this.#payloads.has(payload)) this.#payloads.set(payload, covered);
+    };
+    for (const form of [served, whole, specified]) add(canonicalJson(form), form);
+    const ofSdks = canonicalJson(pruned);
+    for (const text of [ofSdks, pythonJson(ofSdks)]) add(text, withRequirements(this.#forms));
   }
 
   /** Throws the reason, unless the signature holds. */
