@@ -267,6 +267,27 @@ test("TLS checks the agent, and presents the caller's certificate", async () => 
   await expect(send(undefined)).rejects.toThrow(/Cannot reach .*certificate/);
 });
 
+// Only Linux has more loopback addresses than 127.0.0.1.
+test.runIf(process.platform === "linux")(
+  "TLS to an IP address needs a certificate for that address",
+  async () => {
+    const { ca, server: certify } = createAuthority();
+    const sendTo = async (host) => {
+      const { server } = await served({}, { host, tls: certify() });
+      return transportTo(`https://${host}:${server.grpcPort}`, { tls: { ca } }).send("ping");
+    };
+    expect((await sendTo("127.0.0.1")).message.parts).toEqual([{ text: "pong" }]);
+    await expect(sendTo("127.0.0.2")).rejects.toThrow("127.0.0.2 is not in the cert's list");
+  },
+);
+
+test("an unknown authority passes only when the caller turns the check off", async () => {
+  const { url } = await served({}, { tls: createAuthority().server() });
+  const { send } = transportTo(`https://${url}`, { tls: { rejectUnauthorized: false } });
+  expect((await send("ping")).message.parts).toEqual([{ text: "pong" }]);
+  await expect(transportTo(`https://${url}`).send("ping")).rejects.toThrow("certificate");
+});
+
 test("an idle channel lets the process end", async () => {
   const { url } = await served();
   const script = `

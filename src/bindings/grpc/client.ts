@@ -1,6 +1,7 @@
 // The client half of the gRPC binding (§10). It needs Node, and is loaded at the first gRPC interface.
 
-import { createSecureContext } from "node:tls";
+import { isIP } from "node:net";
+import { checkServerIdentity, createSecureContext } from "node:tls";
 import {
   type ChannelCredentials,
   Client,
@@ -56,6 +57,7 @@ class GrpcTransport implements Transport {
   readonly #target: TransportTarget;
   readonly #url: string;
   readonly #origin: URL;
+  readonly #serverName: string | undefined;
   readonly #credentials: ChannelCredentials;
   readonly #methods: ReadonlyMap<OperationName, GrpcMethod>;
   readonly #validates: boolean;
@@ -70,8 +72,14 @@ class GrpcTransport implements Transport {
     this.#url = url;
     this.#origin = new URL(origin);
     this.#methods = methodsOf(target.version);
+    const host = this.#origin.hostname.replace(/^\[|]$/g, "");
+    // grpc-js would send an IP address as the TLS server name, which Node deprecates. The certificate must still bear it.
+    this.#serverName = isIP(host) ? "address.invalid" : undefined;
     this.#credentials = origin.startsWith("https:")
-      ? credentials.createFromSecureContext(createSecureContext(target.tls))
+      ? credentials.createFromSecureContext(createSecureContext(target.tls), {
+          rejectUnauthorized: target.tls?.rejectUnauthorized,
+          checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
+        })
       : credentials.createInsecure();
   }
 
@@ -121,6 +129,7 @@ class GrpcTransport implements Transport {
     const address = `dns:///${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
     return new Client(address, this.#credentials, {
       "grpc.max_receive_message_length": this.#target.limits.bytes,
+      ...(this.#serverName && { "grpc.ssl_target_name_override": this.#serverName }),
       "grpc.client_idle_timeout_ms": IDLE_MS,
       // Whether a call is safe to repeat is the client's to say, not a DNS record's.
       "grpc.service_config_disable_resolution": 1,
