@@ -210,6 +210,10 @@ describe("device code", () => {
     await expect(caller(device({ deviceCode })).claims()).rejects.toThrow("access_denied");
   });
 
+  test("a refusal of no scope at all says how to ask for one", async () => {
+    await expect(caller(device({ scopes: [] })).authorize()).rejects.toThrow("set oauth.scopes");
+  });
+
   test("an abort ends it, and the next request starts afresh", async () => {
     const controller = new AbortController();
     const deviceCode = (prompt) =>

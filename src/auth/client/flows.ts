@@ -183,7 +183,13 @@ export async function logIn(provider: Provider, scopes: CardScopes, signal: Abor
     }
     return tokens ?? (await grant(provider, scopes.required, signal));
   } catch (error) {
-    throw explain(error, given);
+    const unscoped = scopes.required.length + scopes.skills.length === 0;
+    const mayWantScope = unscoped && /^(access_denied|invalid_scope)$/.test(errorCodeOf(error) ?? "");
+    throw explain(
+      error,
+      given,
+      mayWantScope ? ". No scope was asked for: if one is needed, set oauth.scopes" : "",
+    );
   }
 }
 

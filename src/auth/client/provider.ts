@@ -33,7 +33,7 @@ export function errorCodeOf(error: unknown): string | undefined {
 }
 
 /** A library's error as an `A2AError`. It has no cause, since that would hold the provider's tokens. */
-export function explain(error: unknown, { issuer, tokenUrl = issuer }: OAuthClient): unknown {
+export function explain(error: unknown, { issuer, tokenUrl = issuer }: OAuthClient, advice = ""): unknown {
   const code = errorCodeOf(error);
   if (code === undefined) {
     const unusable =
@@ -41,7 +41,7 @@ export function explain(error: unknown, { issuer, tokenUrl = issuer }: OAuthClie
     return unusable ? new A2AError("UNAUTHENTICATED", `No token from ${tokenUrl}: ${error.message}`) : error;
   }
   const said = isObject(error) && error.error_description ? `, ${quote(error.error_description)}` : "";
-  return new A2AError("UNAUTHENTICATED", `${tokenUrl} refused a token: ${quote(code)}${said}`);
+  return new A2AError("UNAUTHENTICATED", `${tokenUrl} refused a token: ${quote(code)}${said}${advice}`);
 }
 
 /** An ID token is for a relying party. This client has no use for it, so it must not fail over one. */
