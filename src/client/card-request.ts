@@ -16,15 +16,23 @@ export const REQUEST_TIMEOUT_MS = 30_000;
 
 const MAX_CARD_BYTES = 4 * 1024 * 1024;
 const MAX_REDIRECTS = 5;
+const MISSING = "urn:parley:no-card";
 
 /** A URL as errors and observers show it. A query may hold a key. */
-export const withoutQuery = (url: string): string => url.replace(/[?#].*/, "");
+const withoutQuery = (url: string): string => url.replace(/[?#].*/, "");
 
 /** The error for an address that gives no card. */
-export function noCard(url: string, reason: string): A2AError {
-  return new A2AError("INVALID_CARD", `No agent card at ${withoutQuery(url)}: ${reason}`, {
-    url: withoutQuery(url),
+export function noCard(address: string, reason: string): A2AError {
+  const url = withoutQuery(address);
+  return new A2AError("INVALID_CARD", `No agent card at ${url}: ${reason}`, {
+    url,
+    details: [{ "@type": MISSING }],
   });
+}
+
+/** Whether an error says that no card was found, where another `INVALID_CARD` says that one is faulty. */
+export function isCardMissing(error: unknown): boolean {
+  return error instanceof A2AError && error.details[0]?.["@type"] === MISSING;
 }
 
 async function exchange(

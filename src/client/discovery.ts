@@ -7,7 +7,7 @@ import { A2AError, quote } from "../protocol/errors.ts";
 import { CARD_PATH, OLD_CARD_PATH } from "../protocol/names.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { isLoopback, parseHttpUrl } from "../protocol/origins.ts";
-import { noCard, requestCard } from "./card-request.ts";
+import { isCardMissing, noCard, requestCard } from "./card-request.ts";
 import { CONNECT_OPTIONS, type ConnectOptions } from "./options.ts";
 
 /** An agent's URL, the URL of its card, or the card itself in any version. */
@@ -79,11 +79,10 @@ export async function discover(source: AgentSource, options: ConnectOptions = {}
       )
         throw error;
       // A document that is there and faulty says more than a place that is empty.
+      const isWellKnown = under(path).includes(place);
       if (
         !failure ||
-        (/: HTTP \d+$/.test(String(failure)) &&
-          own.slice(0, 2).includes(place) &&
-          !/: HTTP \d+$/.test(error.message))
+        (isWellKnown && isCardMissing(failure) && error.code === "INVALID_CARD" && !isCardMissing(error))
       )
         failure = error;
       continue;

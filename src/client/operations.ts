@@ -2,6 +2,7 @@
 
 import type { AgentCard } from "../protocol/card-types.ts";
 import { A2AError } from "../protocol/errors.ts";
+import { isTerminal } from "../protocol/states.ts";
 import type * as Wire from "../protocol/types.ts";
 import type { Connection } from "./connection.ts";
 import { admit } from "./discovery.ts";
@@ -16,12 +17,24 @@ export async function cancel(
   try {
     return await connection.unary("CancelTask", request, options);
   } catch (error) {
-    if (!(error instanceof A2AError && error.code === "TASK_NOT_CANCELABLE")) throw error;
+    // Older agents give no reason, and their status stands for several errors.
+    if (
+      !(
+        error instanceof A2AError &&
+        /^(TASK_NOT_CANCELABLE|UNSUPPORTED_OPERATION|INVALID_PARAMS)$/.test(error.code)
+      )
+    )
+      throw error;
     const task = await connection
       .unary("GetTask", { id: request.id, tenant: request.tenant }, options)
       .catch(() => undefined);
-    if (task?.status.state === "TASK_STATE_CANCELED") return task;
-    throw Object.assign(error, task && { task });
+    if (!task || !isTerminal(task.status.state)) throw error;
+    if (task.status.state === "TASK_STATE_CANCELED") return task;
+    throw new A2AError("TASK_NOT_CANCELABLE", error.message, {
+      url: error.url,
+      details: error.details,
+      task,
+    });
   }
 }
 

@@ -1,7 +1,7 @@
 // HTTP requests on `node:http`, over connections that are kept alive.
 
 import http, { type IncomingMessage } from "node:http";
-import https from "node:https";
+import type { Agent as SecureAgent } from "node:https";
 import { connectionLost, notSent, tooLarge } from "../client-errors.ts";
 import type { TlsOptions } from "../transport.ts";
 import { type Http, type HttpResponse, urlOf } from "./client.ts";
@@ -13,7 +13,7 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const LINGER_MS = 50;
 
 const plain = new http.Agent(POOL);
-const secure = new https.Agent(POOL);
+let secure: SecureAgent | undefined;
 
 const withoutMark = (text: string): string => (text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
 
@@ -74,7 +74,14 @@ class NodeResponse implements HttpResponse {
 
 /** Makes requests on `node:http`. Connections with TLS options of their own are pooled apart. */
 export function overNode(tls: TlsOptions | undefined): Http {
-  const secureAgent = tls ? new https.Agent({ ...POOL, ...tls }) : secure;
+  let own: SecureAgent | undefined;
+  /** `node:https` takes milliseconds to load, which a short command that needs no TLS would feel. */
+  function secureAgent(): SecureAgent {
+    const { Agent } = process.getBuiltinModule("node:https");
+    secure ??= new Agent(POOL);
+    own ??= tls ? new Agent({ ...POOL, ...tls }) : secure;
+    return own;
+  }
   return (request, call) =>
     new Promise((resolve, reject) => {
       const { method, url, body } = request;
@@ -85,8 +92,9 @@ export function overNode(tls: TlsOptions | undefined): Http {
       for (const name in request.headers) headers.push(name, request.headers[name] ?? "");
       if (body !== undefined)
         headers.push("content-type", "application/json", "content-length", `${Buffer.byteLength(body)}`);
-      const outgoing = (encrypted ? https : http).request({
-        agent: encrypted ? secureAgent : plain,
+      const outgoing = http.request({
+        protocol,
+        agent: encrypted ? secureAgent() : plain,
         host: hostname.startsWith("[") ? hostname.slice(1, -1) : hostname,
         port,
         method,
