@@ -18,9 +18,9 @@ export interface AttemptPlan {
   readonly signal: AbortSignal | undefined;
 }
 
-/** Adds a caller's headers, and says whether there were any. No error here shows a value. */
-function addHeaders(headers: Record<string, string>, given: HeaderValues | undefined): boolean {
-  if (!given) return false;
+/** Adds a caller's headers, and notes their names. No error here shows a value. */
+function addHeaders(headers: Record<string, string>, given: HeaderValues | undefined, names: string[]): void {
+  if (!given) return;
   const entries = Symbol.iterator in given ? [...new Headers(given as HeadersInit)] : Object.entries(given);
   for (const [name, value] of entries) {
     if (value === undefined) continue;
@@ -28,8 +28,8 @@ function addHeaders(headers: Record<string, string>, given: HeaderValues | undef
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[^\t -~]/.test(text))
       throw new TypeError(`The header ${quote(name)} needs a plain name, and one line of printable ASCII`);
     headers[name.toLowerCase()] = text;
+    names.push(name.toLowerCase());
   }
-  return entries.length > 0;
 }
 
 /** A `TransportCall` that costs one timer. Call `end` when it is over. */
@@ -49,16 +49,19 @@ export class Attempt implements TransportCall {
   constructor(plan: AttemptPlan, { headers: own, observe }: ConnectOptions, extra?: HeaderValues) {
     const { headers, authorization, signal } = plan;
     signal?.throwIfAborted();
-    let confidential = addHeaders(headers, typeof own === "function" ? own() : own);
+    // Any header of the caller's may be a credential.
+    const unshown: string[] = [];
+    addHeaders(headers, typeof own === "function" ? own() : own, unshown);
     for (const name in authorization.headers) {
       headers[name] = authorization.headers[name] ?? "";
-      confidential = true;
+      unshown.push(name);
     }
-    this.confidential = addHeaders(headers, extra) || confidential || authorization.query !== undefined;
+    addHeaders(headers, extra, unshown);
+    this.confidential = unshown.length > 0 || authorization.query !== undefined;
     this.headers = headers;
     this.query = authorization.query;
     this.timeoutMs = plan.timeoutMs;
-    this.report = observe && reporter(observe, plan.operation, headers, authorization);
+    this.report = observe && reporter(observe, plan, unshown);
     this.#plan = plan;
     signal?.addEventListener("abort", this);
   }
@@ -80,15 +83,15 @@ export class Attempt implements TransportCall {
   }
 
   /** Waits for the transport, but no longer than the time-out or the caller allows, whatever the transport does. */
-  wait<T>(pending: Promise<T>): Promise<T> {
+  wait<T>(pending: Promise<T>, withinMs = this.timeoutMs): Promise<T> {
     return new Promise((resolve, reject) => {
       this.#reject = reject;
       if (this.#aborted) reject(this.#aborted.reason);
       const timer = startTimer(() => {
-        const { url, operation, timeoutMs } = this.#plan;
-        const message = `${url} was silent for ${timeoutMs / 1000} s in ${operation}. Raise timeout to wait longer`;
+        const { url, operation } = this.#plan;
+        const message = `${url} was silent for ${withinMs / 1000} s in ${operation}. Raise timeout to wait longer`;
         this.#abort(new A2AError("TIMEOUT", message, { url }));
-      }, this.timeoutMs);
+      }, withinMs);
       this.#timer = timer;
       pending.then((value) => {
         clearTimeout(timer);

@@ -9,7 +9,7 @@ import { parseHttpUrl } from "../protocol/origins.ts";
 import { Attempt } from "./attempt.ts";
 import { conditionsOf, type KeptCard, keepCard, keptCards } from "./card-cache.ts";
 import type { ConnectOptions } from "./options.ts";
-import { beforeRetry, millisecondsOr } from "./waits.ts";
+import { beforeRetry, timeoutOr } from "./waits.ts";
 
 /** How long an agent may take over a request that starts no work. */
 export const REQUEST_TIMEOUT_MS = 30_000;
@@ -51,7 +51,7 @@ async function exchange(
     [VERSION_HEADER]: options.version ?? PROTOCOL_VERSION,
     ...(kept && conditionsOf(kept)),
   };
-  const timeoutMs = millisecondsOr(REQUEST_TIMEOUT_MS, options.timeout, "timeout");
+  const timeoutMs = timeoutOr(REQUEST_TIMEOUT_MS, options.timeout);
   const attempt = new Attempt(
     { operation: "GetAgentCard", url, headers, authorization, timeoutMs, signal },
     options,

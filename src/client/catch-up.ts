@@ -36,11 +36,17 @@ export function partsAfter(earlier: readonly Part[], later: readonly Part[]): Pa
 }
 
 /** Whether two statuses are one and the same. */
-export function sameStatus(a: TaskStatus, b: TaskStatus): boolean {
+function sameStatus(a: TaskStatus, b: TaskStatus): boolean {
   const said = ({ message }: TaskStatus): string =>
     message?.role === "ROLE_USER" ? "[null,null]" : sortedJson([message?.messageId, message?.parts]);
   const sameTime = !a.timestamp || !b.timestamp || Date.parse(a.timestamp) === Date.parse(b.timestamp);
   return a.state === b.state && sameTime && said(a) === said(b);
+}
+
+/** Whether a status is a known pause. Some agents move the question into the history when its answer comes. */
+export function isPause(status: TaskStatus, pause: TaskStatus): boolean {
+  const asks = status.message?.role === "ROLE_USER" ? undefined : status.message;
+  return sameStatus({ ...status, message: asks ?? pause.message }, pause);
 }
 
 /** The events that lead from what is `known` to `snapshot`. An artifact that changed otherwise than by growing is replaced. */

@@ -24,7 +24,7 @@ import { REQUEST_TIMEOUT_MS } from "./card-request.ts";
 import type { Endpoint } from "./interfaces.ts";
 import type { CallOptions, ConnectOptions } from "./options.ts";
 import { injectTrace } from "./trace.ts";
-import { beforeRetry, millisecondsOr } from "./waits.ts";
+import { beforeRetry, timeoutOr } from "./waits.ts";
 
 /** How long an agent may stay silent while it works. */
 export const WORK_TIMEOUT_MS = 300_000;
@@ -32,6 +32,8 @@ export const WORK_TIMEOUT_MS = 300_000;
 /** The options of a request. Those who retry by themselves set `retries`. */
 export interface RequestOptions extends CallOptions {
   retries?: number;
+  /** How soon a stream's first event must come, whatever other signs of life there are. */
+  openWithinMs?: number;
 }
 
 /** One request, through all its tries. */
@@ -69,8 +71,13 @@ export class Connection {
     this.endpoint = endpoints[0];
     this.#endpoints = endpoints;
     this.#authorizer = authorizer;
-    this.#limits = { ...WIRE_LIMITS, ...options.limits };
-    this.#timeoutMs = millisecondsOr(0, options.timeout, "timeout");
+    const {
+      bytes = WIRE_LIMITS.bytes,
+      depth = WIRE_LIMITS.depth,
+      idLength = WIRE_LIMITS.idLength,
+    } = options.limits ?? {};
+    this.#limits = { ...WIRE_LIMITS, bytes, depth, idLength };
+    this.#timeoutMs = timeoutOr(0, options.timeout);
   }
 
   /** Calls an operation, and gives its checked response. */
@@ -127,11 +134,13 @@ export class Connection {
         const transport = this.#ready(call) ?? (await this.#prepare(call));
         attempt = this.#attempt(call);
         arrivals = transport.stream(operation, withTenant(request, call), attempt)[Symbol.asyncIterator]();
-        for (
-          let next = await attempt.wait(arrivals.next());
-          !next.done;
-          next = await attempt.wait(arrivals.next())
-        ) {
+        const openBy = Date.now() + (options.openWithinMs ?? Number.POSITIVE_INFINITY);
+        for (;;) {
+          const next: IteratorResult<unknown> = await attempt.wait(
+            arrivals.next(),
+            heard ? undefined : Math.max(1, Math.min(attempt.timeoutMs, openBy - Date.now())),
+          );
+          if (next.done) break;
           const events: StreamResponse[] = [];
           for (const json of Array.isArray(next.value) ? next.value : [next.value]) {
             const event = this.#read("StreamResponse", json);
@@ -201,7 +210,7 @@ export class Connection {
     injectTrace(headers);
     const works = operation === "SendMessage" || OPERATIONS[operation].streaming;
     const usual = this.#timeoutMs || (works ? WORK_TIMEOUT_MS : REQUEST_TIMEOUT_MS);
-    const timeoutMs = millisecondsOr(usual, options.timeout, "timeout");
+    const timeoutMs = timeoutOr(usual, options.timeout);
     const plan = {
       operation,
       url: endpoint.interface.url,

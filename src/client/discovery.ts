@@ -5,10 +5,10 @@ import { type CardReading, parseCard, readCard } from "../card/read.ts";
 import { acceptCard, type Verification } from "../card/verify.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { CARD_PATH, OLD_CARD_PATH } from "../protocol/names.ts";
-import { refuseUnknownKeys } from "../protocol/option-names.ts";
+
 import { isLoopback, parseHttpUrl } from "../protocol/origins.ts";
 import { isCardMissing, noCard, requestCard } from "./card-request.ts";
-import { CONNECT_OPTIONS, type ConnectOptions } from "./options.ts";
+import { type ConnectOptions, checkConnectOptions } from "./options.ts";
 
 /** An agent's URL, the URL of its card, or the card itself in any version. */
 export type AgentSource = string | URL | object;
@@ -52,9 +52,11 @@ export async function admit(
   return { ...readCard(accepted.json, cardUrl), json, cardUrl, verification: accepted.verification };
 }
 
+const wellKnown = (path: string): string[] => [path + CARD_PATH, path + OLD_CARD_PATH];
+
 /** Gets and reads an agent's card as `connect` does, even when none of its interfaces can be called. */
 export async function discover(source: AgentSource, options: ConnectOptions = {}): Promise<Discovery> {
-  refuseUnknownKeys(options, CONNECT_OPTIONS, "connect");
+  checkConnectOptions(options);
   const url = urlOfSource(source);
   if (!url) return admit(source, undefined, options);
   const authorizer = createAuthorizer({
@@ -63,42 +65,44 @@ export async function discover(source: AgentSource, options: ConnectOptions = {}
     fetch: options.fetch,
   });
   const path = url.pathname.replace(/\/+$/, "");
-  const under = (base: string): string[] => [base + CARD_PATH, base + OLD_CARD_PATH];
-  const own = /\.json$/i.test(path) ? [url.pathname] : [...under(path), ...(path ? [url.pathname] : [])];
-  const places = path && own.length > 1 ? [...own, ...under("")] : own;
-  let failure: unknown;
+  const own = /\.json$/i.test(path) ? [url.pathname] : wellKnown(path);
+  const inherited = path && own.length > 1 ? wellKnown("") : [];
+  // Last, the URL may be that of a card with an unusual name.
+  const places = inherited.length > 0 ? [...own, ...inherited, url.pathname] : own;
+  // A typo in the path must not reach another agent.
+  const serves = (place: string, { card }: CardReading): boolean =>
+    !inherited.includes(place) ||
+    card.supportedInterfaces.some((entry) => `${parseHttpUrl(entry.url)?.pathname}/`.startsWith(`${path}/`));
+  let failure: A2AError | undefined;
   for (const place of places) {
     let found: { text: string; url: string };
+    let reading: CardReading;
     try {
       found = await requestCard(new URL(url.origin + place + url.search), options, authorizer);
-      // A site that answers every path with its home page, or with an error in JSON, has no card here.
-      readCard(found.text, found.url);
+      // A site may answer every path with its home page, or with an error in JSON.
+      reading = readCard(found.text, found.url);
     } catch (error) {
-      if (
-        !(error instanceof A2AError && /^(INVALID_CARD|UNAUTHENTICATED|PERMISSION_DENIED)$/.test(error.code))
-      )
-        throw error;
+      const elsewhere =
+        error instanceof A2AError && /^(INVALID_CARD|UNAUTHENTICATED|PERMISSION_DENIED)$/.test(error.code);
+      if (!elsewhere) throw place === url.pathname && !options.signal?.aborted ? (failure ?? error) : error;
       // A document that is there and faulty says more than a place that is empty.
-      const isWellKnown = under(path).includes(place);
       if (
         !failure ||
-        (isWellKnown && isCardMissing(failure) && error.code === "INVALID_CARD" && !isCardMissing(error))
+        (own.includes(place) &&
+          isCardMissing(failure) &&
+          error.code === "INVALID_CARD" &&
+          !isCardMissing(error))
       )
         failure = error;
       continue;
     }
-    const discovery = await admit(found.text, found.url, options);
-    if (own.includes(place)) return discovery;
-    // A typo in the path must not reach another agent.
-    const { card } = discovery;
-    if (
-      card.supportedInterfaces.some((entry) => `${parseHttpUrl(entry.url)?.pathname}/`.startsWith(`${path}/`))
-    )
-      return discovery;
-    throw noCard(
-      url.href,
-      `the card at ${found.url} is for ${quote(card.name)}, which has no interface under ${path}`,
-    );
+    const discovery = serves(place, reading) && (await admit(found.text, found.url, options));
+    if (discovery && serves(place, discovery)) return discovery;
+    if (isCardMissing(failure))
+      failure = noCard(
+        url.href,
+        `the card at ${found.url} is for ${quote(reading.card.name)}, which has no interface under ${path}`,
+      );
   }
   throw failure;
 }

@@ -49,8 +49,6 @@ export function chooseEndpoints(
     ]),
   );
   const wanted = [options.binding ?? []].flat().map(bindingName);
-  if (options.version !== undefined && spokenVersion(String(options.version)) !== options.version)
-    throw new TypeError(`version must be "1.0" or "0.3", not ${quote(options.version)}`);
   const usable = card.supportedInterfaces
     .flatMap((entry): Endpoint | [] => {
       const { protocolBinding } = entry;

@@ -1,6 +1,6 @@
 // Tells an observer of traffic, without the credentials in it.
 
-import type { Authorization } from "../auth/client/authorizer.ts";
+import type { AttemptPlan } from "./attempt.ts";
 import type { Observation } from "./options.ts";
 
 /** Reports the traffic of one try. */
@@ -15,12 +15,11 @@ const MIN_SEARCHED_LENGTH = 8;
 
 let calls = 0;
 
-/** Makes the reporter for a try that sends `sent` as its headers. */
+/** Makes the reporter for a try. It also hides the values of the headers in `unshown`. */
 export function reporter(
   observe: (observation: Observation) => void,
-  operation: Observation["operation"],
-  sent: Readonly<Record<string, string>>,
-  authorization: Authorization,
+  { operation, headers: sent, authorization }: AttemptPlan,
+  unshown: readonly string[],
 ): Reporter {
   const call = ++calls;
   const start = performance.now();
@@ -43,7 +42,10 @@ export function reporter(
     };
     if (headers)
       seen.headers = Object.fromEntries(
-        Object.entries(headers).map(([name, value]) => [name, isSecret(name) ? MASK : mask(String(value))]),
+        Object.entries(headers).map(([name, value]) => [
+          name,
+          isSecret(name) || unshown.includes(name) ? MASK : mask(String(value)),
+        ]),
       );
     if (body !== undefined) seen.body = mask(body).replace(SECRET_FIELD, `$1${MASK}"`);
     observe(seen);

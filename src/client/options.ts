@@ -5,8 +5,10 @@ import type { Credentials } from "../auth/client/credentials.ts";
 import type { TlsOptions, Traffic, TransportFactory } from "../bindings/transport.ts";
 import type { Trust } from "../card/verify-types.ts";
 import type { Duration } from "../protocol/duration.ts";
+import { quote } from "../protocol/errors.ts";
 import type { WireLimits } from "../protocol/limits.ts";
 import type { OperationName } from "../protocol/operations.ts";
+import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import type { JsonObject, StreamResponse, Task, TaskPushNotificationConfig } from "../protocol/types.ts";
 import type { ProtocolVersion } from "../protocol/v03/names.ts";
 import type { Receiver } from "../push/receiver.ts";
@@ -49,7 +51,8 @@ export interface ConnectOptions {
   retries?: number;
   /** How long to keep trying when the agent is lost while a task is followed. The default is 2 minutes. */
   reconnectFor?: Duration;
-  limits?: Partial<WireLimits>;
+  /** The bounds on one reply or event: 32 MiB, a nesting of 64, and 1,024 characters an id. */
+  limits?: Partial<Omit<WireLimits, "parts">>;
   /** `false` fetches the card even when a fresh copy is held. */
   cache?: boolean;
   /** Makes the HTTP requests, in place of `node:http` or the global `fetch`. */
@@ -116,8 +119,7 @@ export interface SendOptions<Data = unknown> extends FollowOptions<Data> {
   requestMetadata?: JsonObject;
 }
 
-/** The names in `ConnectOptions`. */
-export const CONNECT_OPTIONS = [
+const CONNECT_OPTIONS = [
   "credentials",
   "trust",
   "tls",
@@ -136,8 +138,7 @@ export const CONNECT_OPTIONS = [
   "signal",
 ] satisfies (keyof ConnectOptions)[];
 
-/** The names in `SendOptions`. */
-export const SEND_OPTIONS = [
+const SEND_OPTIONS = [
   "signal",
   "timeout",
   "headers",
@@ -158,3 +159,41 @@ export const SEND_OPTIONS = [
   "metadata",
   "requestMetadata",
 ] satisfies (keyof SendOptions)[];
+
+function checkCounts(counts: object, prefix = ""): void {
+  for (const [name, count] of Object.entries(counts)) {
+    if (count !== undefined && !(typeof count === "number" && count >= 0))
+      throw new TypeError(`${prefix}${name} must be a number from 0, not ${quote(count)}`);
+  }
+}
+
+function checkLists(lists: object): void {
+  for (const [name, list] of Object.entries(lists))
+    if (list !== undefined && !Array.isArray(list))
+      throw new TypeError(`${name} must be a list, not ${quote(list)}`);
+}
+
+/** Throws a `TypeError` for an option of `connect` that would otherwise be ignored, or misread. */
+export function checkConnectOptions(options: ConnectOptions): void {
+  refuseUnknownKeys(options, CONNECT_OPTIONS, "connect");
+  const { limits = {}, retries, extensions, version = "1.0" } = options;
+  refuseUnknownKeys(limits, ["bytes", "depth", "idLength"], "limits");
+  checkCounts(limits, "limits.");
+  checkCounts({ retries });
+  checkLists({ extensions });
+  if (version !== "1.0" && version !== "0.3")
+    throw new TypeError(`version must be the text "1.0" or "0.3", not ${quote(version)}`);
+}
+
+/** The same for the options of `send` and `stream`. */
+export function checkSendOptions(options: SendOptions): void {
+  refuseUnknownKeys(options, SEND_OPTIONS, "A call");
+  const { wait, expect = {}, extensions, acceptedOutputModes } = options;
+  refuseUnknownKeys(expect, ["mediaTypes", "maxBytes", "schema"], "expect");
+  checkCounts({ maxBytes: expect.maxBytes }, "expect.");
+  checkLists({ extensions, acceptedOutputModes, "expect.mediaTypes": expect.mediaTypes });
+  if (expect.schema && !expect.schema["~standard"])
+    throw new TypeError("expect.schema must be a Standard Schema, such as one of zod");
+  if (wait && wait !== "stream" && wait !== "poll")
+    throw new TypeError(`wait must be "stream", "poll" or false, not ${quote(wait)}`);
+}

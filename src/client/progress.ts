@@ -5,7 +5,7 @@ import { quote } from "../protocol/errors.ts";
 import { fold } from "../protocol/fold.ts";
 import { isPaused, isTerminal } from "../protocol/states.ts";
 import type { Message, Part, StreamResponse, Task, TaskStatus } from "../protocol/types.ts";
-import { missedEvents, sameStatus } from "./catch-up.ts";
+import { isPause, missedEvents } from "./catch-up.ts";
 import { checkMediaTypes, sizeOf } from "./expect.ts";
 import type { FollowOptions } from "./options.ts";
 
@@ -24,6 +24,8 @@ export class Progress {
   oldPause: TaskStatus | undefined;
   /** Whether the task has ended or paused anew, or a direct answer has come. */
   settled = false;
+  /** Told of each event that is news, at the moment that it is folded in. */
+  listener: ((event: StreamResponse) => void) | undefined;
   readonly #options: FollowOptions;
   readonly #url: () => string;
   /** At least the size of what is held. It is measured anew only when it passes the limit. */
@@ -40,20 +42,18 @@ export class Progress {
     if (isPaused(task.status.state)) this.oldPause = task.status;
   }
 
-  /** Folds events in, and gives those that are news. Nothing after the end of the turn is. */
-  take(events: readonly StreamResponse[]): StreamResponse[] {
-    const news: StreamResponse[] = [];
+  /** Folds events in, and passes on those that are news. Nothing after the end of the turn is. */
+  take(events: readonly StreamResponse[]): void {
     for (const event of events) {
       if (this.settled) break;
-      if (event.task && this.task) this.#catchUp(this.task, event.task, news);
-      else this.#apply(event, news);
+      if (event.task && this.task) this.#catchUp(this.task, event.task);
+      else this.#apply(event);
     }
-    return news;
   }
 
-  #catchUp(known: Task, snapshot: Task, news: StreamResponse[]): void {
+  #catchUp(known: Task, snapshot: Task): void {
     this.#checkId(snapshot.id);
-    for (const event of missedEvents(known, snapshot)) this.#apply(event, news, true);
+    for (const event of missedEvents(known, snapshot)) this.#apply(event, true);
     if (snapshot.history) known.history = [...snapshot.history];
     if (snapshot.metadata) known.metadata = snapshot.metadata;
   }
@@ -64,7 +64,7 @@ export class Progress {
       throw invalidResponse(this.#url(), `an event of the task ${quote(id)} in place of ${quote(expected)}`);
   }
 
-  #apply(event: StreamResponse, news: StreamResponse[], fromSnapshot = event.task !== undefined): void {
+  #apply(event: StreamResponse, fromSnapshot = event.task !== undefined): void {
     const { onTask, onEvent, expect } = this.#options;
     const isFirst = !this.task;
     if (event.message && isFirst) {
@@ -83,11 +83,11 @@ export class Progress {
       event.task?.artifacts?.flatMap(({ parts }) => parts);
     if (content && expect?.mediaTypes) checkMediaTypes(content, expect.mediaTypes, { url: this.#url() });
     this.#count(content ?? (event.message ?? status?.message)?.parts ?? []);
-    if (status && !(fromSnapshot && this.oldPause && sameStatus(status, this.oldPause))) {
+    if (status && !(fromSnapshot && this.oldPause && isPause(status, this.oldPause))) {
       this.oldPause = undefined;
       this.settled = isTerminal(status.state) || isPaused(status.state);
     }
-    news.push(event);
+    this.listener?.(event);
     onEvent?.(event);
   }
 

@@ -5,7 +5,7 @@ import type { Content } from "../protocol/content.ts";
 import { A2AError, type ErrorCode } from "../protocol/errors.ts";
 import { dataOf, type FileContent, filesOf, textOf } from "../protocol/parts.ts";
 import { isPaused } from "../protocol/states.ts";
-import type { Artifact, Message, Part, StreamResponse, Task, TaskState } from "../protocol/types.ts";
+import type { Artifact, Message, Part, Task, TaskState } from "../protocol/types.ts";
 import { joined } from "./catch-up.ts";
 import { checkData, checkMediaTypes } from "./expect.ts";
 import type { FollowOptions, SendOptions } from "./options.ts";
@@ -95,9 +95,4 @@ export async function resultOf<Data>(
     message,
     ...continuation,
   };
-}
-
-/** Lets a run's events pass unread. */
-export async function drain(batches: AsyncIterator<StreamResponse[]>): Promise<void> {
-  while (!(await batches.next()).done);
 }

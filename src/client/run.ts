@@ -2,7 +2,7 @@
 
 import { invalidResponse } from "../bindings/client-errors.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
-import { refuseUnknownKeys } from "../protocol/option-names.ts";
+import { isPaused } from "../protocol/states.ts";
 import type {
   Message,
   SendMessageRequest,
@@ -12,8 +12,9 @@ import type {
 } from "../protocol/types.ts";
 import type { Mailbox } from "../push/receiver.ts";
 import { alarmOf } from "./alarm.ts";
+import { isPause } from "./catch-up.ts";
 import { type Connection, type RequestOptions, WORK_TIMEOUT_MS } from "./connection.ts";
-import { SEND_OPTIONS, type SendOptions } from "./options.ts";
+import { checkSendOptions, type SendOptions } from "./options.ts";
 import { Progress } from "./progress.ts";
 import { backOff, isTransient, millisecondsOr, sleep, startTimer } from "./waits.ts";
 
@@ -25,13 +26,16 @@ export interface RunPlan<Data> {
   readonly before?: Task;
 }
 
-type Batches = AsyncGenerator<StreamResponse[], void>;
+/** Work that yields after each group of events, and so goes no faster than its caller. */
+export type Steps<Outcome = void> = AsyncGenerator<void, Outcome>;
 
 const RECONNECT_FOR_MS = 120_000;
 const POLL_INTERVAL_MS = 2000;
 const WEBHOOK_POLL_INTERVAL_MS = 60_000;
-/** How long a pause that bears no time and no message id is taken for the one that was answered. */
-const UNMARKED_PAUSE_MS = 5000;
+/** How long an old pause is doubted when the agent gives no sign that it will go on, or no way to tell. */
+const SHORT_DOUBT_MS = 5000;
+/** An agent that sends no snapshot would leave a subscriber waiting on a task that has paused meanwhile. */
+const SNAPSHOT_WITHIN_MS = 10_000;
 const MAX_STATELESS_POLLS = 5;
 
 /** Whether an error in opening a stream leaves hope for the calls that need none. */
@@ -47,16 +51,13 @@ export class Run<Data> {
   #streams: boolean;
   #call: RequestOptions = {};
   /** Until when the pause that was answered is not believed. */
-  #doubtUntil = Number.POSITIVE_INFINITY;
+  #doubtUntil: number | undefined;
   /** A message with which the agent closed the task's stream. */
   #lastWord: Message | undefined;
 
   constructor(connection: Connection, { options, message, before }: RunPlan<Data>) {
-    refuseUnknownKeys(options, SEND_OPTIONS, "A call");
-    const { wait, webhook, expect } = options;
-    if (expect) refuseUnknownKeys(expect, ["mediaTypes", "maxBytes", "schema"], "expect");
-    if (wait && wait !== "stream" && wait !== "poll")
-      throw new TypeError(`wait must be "stream", "poll" or false, not ${quote(wait)}`);
+    checkSendOptions(options);
+    const { wait, webhook } = options;
     this.connection = connection;
     this.options = options;
     this.progress = new Progress(options, () => connection.endpoint.interface.url);
@@ -73,10 +74,11 @@ export class Run<Data> {
     return this.progress.task?.id ?? this.options.taskId;
   }
 
-  /** The turn's events, each once. After an early return or an abort of `stop`, another call goes on from there. */
-  async *events(stop?: AbortController): Batches {
+  /** Takes the turn to its end. After an early return or an abort of `stop`, another call goes on from there. */
+  async *steps(stop?: AbortController): Steps {
     const { progress, options } = this;
     const { webhook, headers, extensions, signal } = options;
+    if (progress.settled) return;
     const limit = millisecondsOr(0, options.timeout, "timeout");
     const own = stop ?? (limit ? new AbortController() : undefined);
     const forward = (): void => own?.abort(signal?.reason);
@@ -90,7 +92,7 @@ export class Run<Data> {
       const message = this.#unsent;
       this.#unsent = undefined;
       if (message) yield* this.#send(message, config);
-      else if (config || options.wait === false) yield* this.#pickUp(config);
+      else yield* this.#pickUp(mailbox || !progress.task ? config : undefined);
       if (!progress.settled && options.wait !== false) yield* this.#follow(mailbox);
     } catch (error) {
       const { task } = progress;
@@ -120,7 +122,7 @@ export class Run<Data> {
     return this.connection.unary("GetTask", request, { ...this.#call, retries });
   }
 
-  async *#pickUp(config: TaskPushNotificationConfig | undefined): Batches {
+  async *#pickUp(config: TaskPushNotificationConfig | undefined): Steps {
     // The webhook comes first, so that nothing happens between the look and the first delivery.
     if (config)
       await this.connection.unary(
@@ -128,7 +130,8 @@ export class Run<Data> {
         { ...config, taskId: this.taskId },
         this.#call,
       );
-    yield this.progress.take([{ task: await this.#get() }]);
+    this.progress.take([{ task: await this.#get() }]);
+    yield;
   }
 
   /** Learns what an answer continues, since some agents show the old pause again before they go on. */
@@ -142,10 +145,7 @@ export class Run<Data> {
     if (task && !task.history?.some((sent) => sent.messageId === messageId)) this.progress.continues(task);
   }
 
-  async *#send(
-    message: Message,
-    taskPushNotificationConfig: TaskPushNotificationConfig | undefined,
-  ): Batches {
+  async *#send(message: Message, taskPushNotificationConfig: TaskPushNotificationConfig | undefined): Steps {
     const { connection, progress, options } = this;
     const {
       historyLength,
@@ -160,14 +160,21 @@ export class Run<Data> {
     };
     const request: SendMessageRequest = { message, configuration, metadata };
     await this.#lookBack(message);
+    const answered = progress.oldPause;
+    let closed = false;
     if (this.#streams) {
       try {
         let last: StreamResponse | undefined;
         for await (const events of connection.stream("SendStreamingMessage", request, this.#call)) {
+          // The snapshot that opens an answer's stream is never a new pause while that stream has more to say.
+          const opening = !last && message.taskId ? events[0]?.task?.status : undefined;
+          if (opening && isPaused(opening.state)) progress.oldPause = opening;
           last = events.at(-1);
-          yield progress.take(events);
+          progress.take(events);
+          yield;
           if (progress.settled) return;
         }
+        closed = true;
         this.#lastWord = last?.message;
       } catch (error) {
         if (progress.task ? !isTransient(error) : options.wait || !refusesStream(error)) throw error;
@@ -176,26 +183,28 @@ export class Run<Data> {
     }
     if (!progress.task) {
       request.configuration = { ...configuration, returnImmediately: true };
-      yield progress.take([await connection.unary("SendMessage", request, this.#call)]);
+      progress.take([await connection.unary("SendMessage", request, this.#call)]);
+      yield;
     }
-    const { timestamp, message: question } = progress.oldPause ?? {};
-    this.#doubtUntil = Date.now() + (timestamp || question?.messageId ? WORK_TIMEOUT_MS : UNMARKED_PAUSE_MS);
+    const shown = progress.oldPause && progress.task?.status;
+    if (!shown) return;
+    const marked = !closed && (shown.timestamp || shown.message?.messageId);
+    this.#doubtUntil =
+      answered && isPause(shown, answered) ? Date.now() + (marked ? WORK_TIMEOUT_MS : SHORT_DOUBT_MS) : 0;
   }
 
   /** Follows a subscription for as long as it lasts, and says whether it began with a snapshot. */
-  async *#subscribe(id: string): AsyncGenerator<StreamResponse[], boolean> {
+  async *#subscribe(id: string): Steps<boolean> {
     const { progress } = this;
     let opened = false;
     try {
-      for await (const events of this.connection.stream(
-        "SubscribeToTask",
-        { id },
-        { ...this.#call, retries: 0 },
-      )) {
+      const options = { ...this.#call, retries: 0, openWithinMs: SNAPSHOT_WITHIN_MS };
+      for await (const events of this.connection.stream("SubscribeToTask", { id }, options)) {
         // Without a snapshot nobody can tell what was missed, so only polling loses nothing.
         this.#streams = opened ||= events[0]?.task !== undefined;
         if (!opened) break;
-        yield progress.take(events);
+        progress.take(events);
+        yield;
         if (progress.settled) break;
       }
     } catch (error) {
@@ -207,7 +216,7 @@ export class Run<Data> {
     return opened;
   }
 
-  async *#follow(mailbox: Mailbox | undefined): Batches {
+  async *#follow(mailbox: Mailbox | undefined): Steps {
     const { progress, connection, taskId } = this;
     const { signal } = this.#call;
     const { url } = connection.endpoint.interface;
@@ -227,8 +236,13 @@ export class Run<Data> {
       const began = Date.now();
       let asked = 0;
       try {
-        const streamed = this.#streams && !this.#lastWord && (yield* this.#subscribe(taskId));
-        if (!streamed) yield progress.take([{ task: await this.#get(0) }]);
+        // A subscription would stay open on a doubted pause, and the doubt would never end.
+        const doubts = progress.oldPause !== undefined && this.#doubtUntil !== undefined;
+        const streamed = this.#streams && !doubts && !this.#lastWord && (yield* this.#subscribe(taskId));
+        if (!streamed) {
+          progress.take([{ task: await this.#get(0) }]);
+          yield;
+        }
         // A stream that lasted was cut by chance. One that ends at once is polling by another name.
         else if (Date.now() - began > POLL_INTERVAL_MS) waits = 0;
         lostAt = undefined;
@@ -244,7 +258,8 @@ export class Run<Data> {
       }
       if (!progress.settled && !lostAt && this.#lastWord) progress.message = this.#lastWord;
       progress.settled ||=
-        progress.message !== undefined || (progress.oldPause !== undefined && Date.now() > this.#doubtUntil);
+        progress.message !== undefined ||
+        (progress.oldPause !== undefined && Date.now() >= (this.#doubtUntil ?? Number.POSITIVE_INFINITY));
       if (progress.settled) return;
       stateless = progress.task?.status.state === "TASK_STATE_UNSPECIFIED" ? stateless + 1 : 0;
       if (stateless > MAX_STATELESS_POLLS) throw invalidResponse(url, "a task whose state stays unknown");

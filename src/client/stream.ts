@@ -6,7 +6,7 @@ import type { StreamResponse, Task } from "../protocol/types.ts";
 import { cancel } from "./operations.ts";
 import type { CallOptions } from "./options.ts";
 import type { Result } from "./result.ts";
-import type { Run } from "./run.ts";
+import type { Run, Steps } from "./run.ts";
 import { textOfEvents } from "./text.ts";
 
 /** The events of one turn, for one reader. Leaving the loop stops following the task, which goes on. */
@@ -21,6 +21,9 @@ export interface TaskStream<Data = unknown> extends AsyncIterable<StreamResponse
   cancel(options?: CallOptions): Promise<Task | undefined>;
 }
 
+/** How many events wait for a reader that has not come, while the result is awaited. A later one gets a snapshot. */
+const MAX_UNCLAIMED = 1000;
+
 const DONE = { done: true, value: undefined } as const;
 
 /** A `TaskStream`. It sends at once, and then reads from the agent no faster than it is read. */
@@ -29,7 +32,7 @@ export class RunStream<Data> implements TaskStream<Data> {
   readonly #finish: () => Promise<Result<Data>>;
   readonly #opened: Promise<void>;
   #stop = new AbortController();
-  #batches: AsyncGenerator<StreamResponse[], void>;
+  #steps: Steps;
   #pulling: Promise<void> | undefined;
   #unread: StreamResponse[] = [];
   #read = 0;
@@ -43,7 +46,8 @@ export class RunStream<Data> implements TaskStream<Data> {
   constructor(run: Run<Data>, finish: () => Promise<Result<Data>>) {
     this.#run = run;
     this.#finish = finish;
-    this.#batches = run.events(this.#stop);
+    run.progress.listener = (event) => this.#hold(event);
+    this.#steps = run.steps(this.#stop);
     this.#opened = this.#pull();
   }
 
@@ -104,13 +108,13 @@ export class RunStream<Data> implements TaskStream<Data> {
   async #leave(): Promise<IteratorResult<StreamResponse>> {
     this.#reader = "gone";
     if (this.#result || this.#ended) return DONE;
-    const batches = this.#batches;
+    const steps = this.#steps;
     if (!this.#run.progress.settled)
       this.#stop.abort(new A2AError("CONNECTION_FAILED", "The stream was left"));
     // Should the result be asked for after all, following starts again from what is known.
     this.#stop = new AbortController();
-    this.#batches = this.#run.events(this.#stop);
-    await batches.return();
+    this.#steps = this.#run.steps(this.#stop);
+    await steps.return();
     return DONE;
   }
 
@@ -120,27 +124,28 @@ export class RunStream<Data> implements TaskStream<Data> {
     return this.#finish();
   }
 
+  #hold(event: StreamResponse): void {
+    if (this.#reader === "gone") return;
+    if (this.#reader === "awaited" && this.#result && this.#unread.length >= MAX_UNCLAIMED)
+      this.#skipped = true;
+    else this.#unread.push(event);
+  }
+
   /** Takes the next group of events. It never rejects. */
   #pull(): Promise<void> {
-    const batches = this.#batches;
-    this.#pulling ??= batches
-      .next()
-      .then(
-        ({ value }) => {
-          if (!value) this.#ended ||= batches === this.#batches;
-          else if (this.#reader === "reading" || this.#unread.length === 0)
-            this.#unread = this.#unread.concat(value);
-          else this.#skipped = true;
-        },
-        (error: unknown) => {
-          if (batches !== this.#batches && this.taskId) return;
-          this.#ended = true;
-          this.#failure = { error };
-        },
-      )
-      .finally(() => {
+    const steps = this.#steps;
+    this.#pulling ??= steps.next().then(
+      ({ done }) => {
         this.#pulling = undefined;
-      });
+        if (done && steps === this.#steps) this.#ended = true;
+      },
+      (error: unknown) => {
+        this.#pulling = undefined;
+        if (steps !== this.#steps && this.taskId) return;
+        this.#ended = true;
+        this.#failure = { error };
+      },
+    );
     return this.#pulling;
   }
 }

@@ -31,7 +31,7 @@ export async function* textOfEvents(
   let written: Map<string, Written> | undefined;
   let lastId: string | undefined;
 
-  function news({ artifactId, parts }: Artifact, append: boolean | undefined): string {
+  function news({ artifactId, parts }: Artifact, append: boolean | undefined, inSnapshot: boolean): string {
     written ??= new Map(
       before()?.artifacts?.map((old) => {
         const told = rawText(old.parts);
@@ -41,7 +41,7 @@ export async function* textOfEvents(
     const entry = written.get(artifactId) ?? { told: "", held: 0 };
     written.set(artifactId, entry);
     let text = rawText(parts);
-    if (!append && entry.earlier && !text.startsWith(entry.told)) entry.told = "";
+    if (!append && entry.earlier && !(inSnapshot && text.startsWith(entry.told))) entry.told = "";
     if (!append) entry.held = 0;
     const overlap = Math.min(entry.told.length - entry.held, text.length);
     if (overlap > 0 && !entry.told.startsWith(text.slice(0, overlap), entry.held)) throw replaced(artifactId);
@@ -57,7 +57,7 @@ export async function* textOfEvents(
 
   for await (const { task, artifactUpdate } of events) {
     for (const artifact of artifactUpdate ? [artifactUpdate.artifact] : (task?.artifacts ?? [])) {
-      const text = news(artifact, artifactUpdate?.append);
+      const text = news(artifact, artifactUpdate?.append, !artifactUpdate);
       if (text) yield text;
     }
   }

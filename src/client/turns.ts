@@ -6,7 +6,7 @@ import { isPaused } from "../protocol/states.ts";
 import type { Message, Task } from "../protocol/types.ts";
 import type { Connection } from "./connection.ts";
 import type { SendOptions } from "./options.ts";
-import { drain, type Result, resultOf } from "./result.ts";
+import { type Result, resultOf } from "./result.ts";
 import { Run } from "./run.ts";
 import { RunStream, type TaskStream } from "./stream.ts";
 
@@ -64,7 +64,8 @@ function finish<Data>(run: Run<Data>): Promise<Result<Data>> {
 
 /** Runs a turn to its result. */
 export async function complete<Data>(run: Run<Data>): Promise<Result<Data>> {
-  await drain(run.events());
+  const steps = run.steps();
+  while (!(await steps.next()).done);
   return finish(run);
 }
 

@@ -12,12 +12,17 @@ export function millisecondsOr(fallback: number, duration: Duration | undefined,
   return duration === undefined ? fallback : toMilliseconds(duration, option);
 }
 
+/** The option `timeout` in milliseconds. As elsewhere in Node, 0 is no limit. */
+export function timeoutOr(fallback: number, timeout: Duration | undefined): number {
+  return timeout === undefined ? fallback : toMilliseconds(timeout, "timeout") || Number.POSITIVE_INFINITY;
+}
+
 /** `setTimeout`, for any length of time. */
 export function startTimer(fire: () => void, milliseconds: number): ReturnType<typeof setTimeout> {
   return setTimeout(fire, Math.min(milliseconds, MAX_TIMER_MS));
 }
 
-/** Waits, unless `sooner` resolves first. Rejects with the signal's reason. */
+/** Waits, unless the function that `sooner` is given is called first. Rejects with the signal's reason. */
 export function sleep(
   milliseconds: number,
   signal: AbortSignal | undefined,

@@ -17,7 +17,13 @@ export const jsonRpcTransport: TransportFactory = async (target) => {
       return [{ method: "POST", url, body: JSON.stringify({ jsonrpc: "2.0", id: ++id, method, params }) }];
     },
     open(operation, json) {
-      if (isObject(json) && json.error) throw errorOfBody(json, url, 200);
+      if (isObject(json) && json.error) {
+        const error = errorOfBody(json, url, 200);
+        // Cards of 0.1 name no version, and look like those of 0.2.
+        if (v03 && operation === "SendMessage" && error.code === "METHOD_NOT_FOUND")
+          error.message += `. ${url} has no message/send, so it may speak A2A 0.1, which is not supported`;
+        throw error;
+      }
       // Some serialisers drop a result that is null.
       if (!isObject(json) || (json.result === undefined && operation !== "DeleteTaskPushNotificationConfig"))
         throw invalidResponse(url, "JSON that is no JSON-RPC response");
