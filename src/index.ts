@@ -4,6 +4,7 @@ export {
   defineAgent,
   type SkillDefinition,
 } from "./agent/definition.ts";
+export type { ModelStream } from "./agent/model-stream.ts";
 export {
   type ArtifactOptions,
   type Caller,

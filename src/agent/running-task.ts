@@ -4,6 +4,7 @@ import type { Chunk, Content } from "../protocol/content.ts";
 import type { Duration } from "../protocol/duration.ts";
 import type { FileContent } from "../protocol/parts.ts";
 import type { Json, JsonObject, Message, Task } from "../protocol/types.ts";
+import type { ModelStream } from "./model-stream.ts";
 
 /** Who sent a message, as the server verified it. It holds no credential, and is stored with the turn. */
 export interface Caller {
@@ -37,8 +38,8 @@ export interface Received {
   accepts<Type extends string>(...mediaTypes: Type[]): Type | undefined;
 }
 
-/** Content, whole or as it is made. */
-export type Output = Content | AsyncIterable<Chunk | readonly Chunk[]>;
+/** Content, whole or as it is made: by an async iterable, or by the AI SDK's `streamText`. */
+export type Output = Content | AsyncIterable<Chunk | readonly Chunk[]> | ModelStream;
 
 /** How a turn ends. It takes effect only when the handler returns it. */
 export interface Outcome {
@@ -46,7 +47,7 @@ export interface Outcome {
 }
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with no return statement gives void
-type Ending = Content | Outcome | undefined | void;
+type Ending = Content | ModelStream | Outcome | undefined | void;
 
 /** What `run` gives. A generator streams an artifact, and may then return an outcome. */
 export type RunResult =

@@ -1,5 +1,6 @@
 // Turns a handler's output into artifact updates.
 
+import { isModelStream, type ModelStream, readModelStream } from "../agent/model-stream.ts";
 import type { ArtifactOptions } from "../agent/running-task.ts";
 import { type Content, copyJson, toParts } from "../protocol/content.ts";
 import { describeViolations } from "../protocol/errors.ts";
@@ -12,9 +13,13 @@ import type { Turn } from "./turn.ts";
 
 const OPTION_KEYS = ["artifactId", "name", "description", "metadata", "extensions", "append", "lastChunk"];
 
+type Streamed = AsyncIterable<unknown> | ModelStream;
+
 /** Whether output comes chunk by chunk. */
-export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
-  return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
+export function isStreamed(value: unknown): value is Streamed {
+  return (
+    typeof value === "object" && value !== null && (Symbol.asyncIterator in value || isModelStream(value))
+  );
 }
 
 /** An artifact that is about to be written. */
@@ -81,10 +86,10 @@ export class ArtifactWriter {
   }
 
   /** Writes each chunk as it comes, and gives what a generator returns. */
-  async stream({ fields, append, lastChunk }: Opening, chunks: AsyncIterable<unknown>): Promise<unknown> {
+  async stream({ fields, append, lastChunk }: Opening, chunks: Streamed): Promise<unknown> {
     const { journal } = this.#turn;
     const { artifactId } = fields;
-    const iterator = chunks[Symbol.asyncIterator]();
+    const iterator = isModelStream(chunks) ? readModelStream(chunks) : chunks[Symbol.asyncIterator]();
     let last: Added | undefined;
     let next = await iterator.next();
     try {

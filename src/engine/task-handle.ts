@@ -9,7 +9,7 @@ import type {
 import { type Content, copyJson, toParts } from "../protocol/content.ts";
 import { parseOwn } from "../protocol/json.ts";
 import type { Message, Part, Task } from "../protocol/types.ts";
-import { isAsyncIterable } from "./artifacts.ts";
+import { isStreamed } from "./artifacts.ts";
 import { agentMessage } from "./events.ts";
 import { Ending, SkillEntry } from "./outcomes.ts";
 import { earlierTasks } from "./queries.ts";
@@ -85,7 +85,7 @@ export class TaskHandle extends ReceivedMessage implements RunningTask<object, u
       throw new TypeError('task.artifact takes options and content: task.artifact({}, "text")');
     const opening = turn.artifacts.open(options);
     const id = (): string => opening.fields.artifactId;
-    if (isAsyncIterable(content)) return turn.track(turn.artifacts.stream(opening, content).then(id));
+    if (isStreamed(content)) return turn.track(turn.artifacts.stream(opening, content).then(id));
     turn.artifacts.write(opening, content);
     return (turn.journal.pace() ?? DONE).then(id);
   };

@@ -8,7 +8,7 @@ import { A2AError, quote } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
 import { isPaused } from "../protocol/states.ts";
 import type { Message, Part, TaskState } from "../protocol/types.ts";
-import { ArtifactWriter, isAsyncIterable } from "./artifacts.ts";
+import { ArtifactWriter, isStreamed } from "./artifacts.ts";
 import { agentMessage } from "./events.ts";
 import type { Journal } from "./journal.ts";
 import { LooseEnds } from "./loose-ends.ts";
@@ -213,7 +213,7 @@ export class Turn {
   /** Writes a handler's output, and gives its outcome. */
   async #read(returned: unknown): Promise<Ending | SkillEntry> {
     let result = returned;
-    while (isAsyncIterable(result)) result = await this.artifacts.stream(this.artifacts.open(), result);
+    while (isStreamed(result)) result = await this.artifacts.stream(this.artifacts.open(), result);
     if (this.#looseEnds) await this.#looseEnds.settle();
     if (result instanceof Ending || result instanceof SkillEntry) return result;
     if (this.#made) {
