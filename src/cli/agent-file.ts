@@ -2,7 +2,6 @@
 
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { createJiti } from "jiti";
 import { apiKeysFromEnvironment } from "../auth/server/api-key.ts";
 import { isObject } from "../protocol/json.ts";
 import type { Agents, ServeOptions } from "../server/index.ts";
@@ -31,6 +30,7 @@ function entryPoints(): Record<string, string> {
 export async function loadAgentFile(path: string): Promise<AgentFile> {
   const source = readText(path, "the agent file");
   const filename = resolve(path);
+  const { createJiti } = await import("jiti");
   // The cache on disk would be in the temporary folder, where another user could plant code.
   const jiti = createJiti(filename, { alias: entryPoints(), fsCache: false });
   let exported: unknown;

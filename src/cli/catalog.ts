@@ -1,14 +1,34 @@
 // The list of commands. To add one, declare it here and write its file in commands/.
 
-import type { Command } from "./command.ts";
-import { SERVE_FLAGS } from "./shared-flags.ts";
+import { CALLING_COMMANDS, CONFIG_SHOW } from "./calling-commands.ts";
+import { type Command, pickFrom } from "./command.ts";
+import { OUTPUT_FLAGS, SERVE_FLAGS } from "./shared-flags.ts";
 
 /** What each word that only groups commands is for. */
-export const GROUPS: Readonly<Record<string, string>> = {};
+export const GROUPS: Readonly<Record<string, string>> = {
+  card: "Read an agent's card",
+  task: "Get, list, follow, cancel and download tasks",
+  "task push-config": "Create, get, list and delete a task's webhooks",
+  webhook: "Receive push notifications",
+  auth: "Sign in to an agent, and out again",
+  keys: "Make a signing key, and sign and verify cards",
+  config: "Show the settings",
+};
+
+const keys = pickFrom(() => import("./commands/keys.ts"));
 
 /** The commands, under the headings that the help gives them. */
 export const CATALOG: Readonly<Record<string, readonly Command[]>> = {
+  "Call an agent": [...CALLING_COMMANDS],
   "Build an agent": [
+    {
+      name: "init",
+      args: "[folder]",
+      summary: "Write a small project: an agent, its test and scripts",
+      flags: [],
+      examples: ["parley init my-agent"],
+      load: () => import("./commands/init.ts"),
+    },
     {
       name: "serve",
       args: "<file>",
@@ -19,6 +39,70 @@ export const CATALOG: Readonly<Record<string, readonly Command[]>> = {
       flags: SERVE_FLAGS,
       examples: ["parley serve agent.ts", "parley serve agent.ts --host 0.0.0.0 --port 80 --no-auth"],
       load: () => import("./commands/serve.ts"),
+    },
+    {
+      name: "keys generate",
+      args: "[file]",
+      summary: "Make a key that signs cards",
+      details: "It goes to signing-key.json unless a file is named, and its public half beside it.",
+      flags: [
+        {
+          name: "alg",
+          value: "name",
+          choices: ["ES256", "ES384", "ES512", "EdDSA", "RS256", "PS256"],
+          fallback: "ES256",
+          help: "the algorithm",
+        },
+        ...OUTPUT_FLAGS,
+      ],
+      examples: ["parley keys generate", "parley serve agent.ts --signing-key signing-key.json"],
+      load: keys("generate"),
+    },
+    {
+      name: "keys sign",
+      args: "<card-file>",
+      summary: "Print a card with signatures",
+      flags: [
+        { name: "key", aliases: ["signing-key"], value: "file", help: "the private key" },
+        { name: "jwks-url", value: "url", help: "where the public key is published" },
+      ],
+      examples: ["parley keys sign card.json --key signing-key.json > signed.json"],
+      load: keys("sign"),
+    },
+    {
+      name: "keys verify",
+      args: "<card-file>",
+      summary: "Check a card's signature, and exit 1 unless it is trusted",
+      flags: [
+        {
+          name: "trust",
+          value: "file|origin",
+          repeats: true,
+          help: "public keys, or an origin that publishes them",
+        },
+        ...OUTPUT_FLAGS,
+      ],
+      examples: ["parley keys verify signed.json --trust signing-key.public.json"],
+      load: keys("verify"),
+    },
+  ],
+  More: [
+    {
+      name: "demo-server",
+      summary: "Serve a small agent to practise on",
+      details: "It keeps its tasks in memory, unless --store says otherwise.",
+      flags: SERVE_FLAGS,
+      examples: ["parley demo-server --port 8080"],
+      load: () => import("./commands/demo-server.ts"),
+    },
+    CONFIG_SHOW,
+    {
+      name: "completion",
+      args: "<shell>",
+      summary: "Print a completion script for bash, zsh or fish",
+      flags: [],
+      examples: ["source <(parley completion bash)", "parley completion fish | source"],
+      load: () => import("./commands/completion.ts"),
     },
   ],
 };

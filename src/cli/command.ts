@@ -48,5 +48,12 @@ export interface Command {
   readonly flags: readonly Flag[];
   /** Whole command lines. */
   readonly examples: readonly [string, ...string[]];
+  /** Imports its code. */
   load(): Promise<{ run: Run }>;
 }
+
+/** For a file that holds several commands: gives the `load` of each, by the name of its function. */
+export const pickFrom =
+  <Name extends string>(file: () => Promise<Record<Name, Run>>) =>
+  (name: Name): Command["load"] =>
+  async () => ({ run: (await file())[name] });

@@ -29,6 +29,17 @@ export class Failure extends Error {
   }
 }
 
+/** Another error, with a hint that knows more than its usual one. */
+export class Hinted extends Error {
+  override readonly name = "Hinted";
+  readonly hint: string;
+
+  constructor(cause: unknown, hint: string) {
+    super(messageOf(cause), { cause });
+    this.hint = hint;
+  }
+}
+
 /** The failure for a wrong command line. Without a hint, it points at the command's help. */
 export const usageError = (message: string, hint?: string): Failure =>
   new Failure("USAGE", message, { hint });

@@ -1,6 +1,6 @@
-// Reads the files that a user names.
+// Reads and writes the files that a user names.
 
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { isObject } from "../protocol/json.ts";
 import { Failure, messageOf } from "./failure.ts";
 
@@ -18,7 +18,7 @@ const REASONS: Readonly<Record<string, string>> = {
 export const systemCode = (error: unknown): string => String(isObject(error) && error.code);
 
 /** Why a file could not be read or written. */
-export const fileProblem = (error: unknown): string => REASONS[systemCode(error)] ?? messageOf(error);
+const fileProblem = (error: unknown): string => REASONS[systemCode(error)] ?? messageOf(error);
 
 /** A file's bytes. `what` names its role in an error, as in "the card". */
 export function readBytes(path: string, what: string, code: Failure["code"] = "USAGE"): Buffer {
@@ -50,5 +50,30 @@ export function parseJson(text: string, source: string, code: Failure["code"] = 
   } catch (cause) {
     const hint = "JSON has double quotes around names and text, no comments, and no comma before } or ]";
     throw new Failure(code, `${source} is not JSON: ${messageOf(cause)}`, { hint, cause });
+  }
+}
+
+/** The failure for a file or folder that could not be written. */
+export function writeFailure(path: string, cause: unknown): Failure {
+  const hint =
+    systemCode(cause) === "EEXIST" ? "Move it away, or choose another name" : "Choose another place";
+  return new Failure("INTERNAL", `Cannot write ${path}: ${fileProblem(cause)}`, { hint, cause });
+}
+
+/** Writes a new file, and never over an old one. */
+export function createFile(path: string, content: string, mode?: number): void {
+  try {
+    writeFileSync(path, content, { flag: "wx", mode });
+  } catch (cause) {
+    throw writeFailure(path, cause);
+  }
+}
+
+/** Makes a folder and its parents, unless they are there. */
+export function createFolder(path: string, mode?: number): void {
+  try {
+    mkdirSync(path, { recursive: true, mode });
+  } catch (cause) {
+    throw writeFailure(path, cause);
   }
 }

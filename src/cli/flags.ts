@@ -22,6 +22,9 @@ export interface Setting {
 
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
+/** A shorter secret would be found in innocent text. */
+const MIN_REDACTED_LENGTH = 8;
+
 /** All the flags that a command takes. */
 export const flagsOf = (command: Command): Flag[] => [...command.flags, ...DEBUG_FLAGS];
 
@@ -113,6 +116,15 @@ export class Flags {
     return rest === "" && total >= 1 && total <= MAX_TIMER_MS
       ? Math.round(total)
       : this.refuse(name, "a duration from 1ms to 24d, such as 500ms, 30s or 1m30s");
+  }
+
+  /** Text without the value of any secret flag, in case an agent or a library quotes one. */
+  redact(text: string): string {
+    const secrets = this.declared
+      .filter(({ secret }) => secret)
+      .flatMap(({ name }) => this.list(name).map((value) => value.replace(/^[\w-]+:\s*(\w+ )?/, "")))
+      .filter((secret) => secret.length >= MIN_REDACTED_LENGTH);
+    return secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
   }
 
   /** Throws the error for a value that is not what it must be, and names where that value was set. */

@@ -15,10 +15,11 @@ export class Output {
   /** Set while a block is open. */
   #atLineStart: boolean | undefined;
 
-  constructor(flags: Flags) {
+  /** With `manyDocuments`, as under `--stream`, each JSON document is one line. */
+  constructor(flags: Flags, manyDocuments = false) {
     this.isJson = flags.text("output") === "json";
     this.verbose = flags.on("verbose");
-    this.#oneLine = flags.on("stream");
+    this.#oneLine = flags.on("stream") || manyDocuments;
   }
 
   /** Writes `value` under `-o json`, and otherwise calls `asText`. */

@@ -8,6 +8,7 @@ interface Manifest {
   name: string;
   version: string;
   engines: Record<string, string>;
+  files: string[];
   exports: Record<string, string | { default: string }>;
   devDependencies: Record<string, string>;
 }

@@ -1,7 +1,7 @@
 // Tells of a failure: as an envelope under `-o json`, and otherwise in words (CLI specification §11.4).
 
 import { A2AError, ERRORS, type ErrorCode, isWireErrorCode } from "../protocol/errors.ts";
-import { EXIT_STATUS, Failure, messageOf } from "./failure.ts";
+import { EXIT_STATUS, Failure, Hinted, messageOf } from "./failure.ts";
 import type { Flags } from "./flags.ts";
 import { safeJson } from "./output.ts";
 import { safeText, tell } from "./terminal.ts";
@@ -56,6 +56,14 @@ const LOCAL_CODES: Partial<Record<ErrorCode, Failure["code"]>> = {
   PAYLOAD_TOO_LARGE: "INTERNAL",
 };
 
+/** The library's advice names its options. Here a person has flags. */
+const AS_FLAGS: readonly [option: RegExp, flag: string][] = [
+  [/add it to credentials\.origins/, "name it with --allow-origin"],
+  [/set credentials\.allowCleartext/, "add --insecure"],
+  [/Raise timeout/, "Raise --timeout"],
+  [/\. Raise (limits|expect)\.\w+ to accept it/, ""],
+];
+
 /** `TASK_NOT_FOUND` is `TaskNotFoundError` in the specification (§3.3.2, §9.5). */
 function protocolName(code: string): string {
   if (code === "PARSE_ERROR") return "JSONParseError";
@@ -71,8 +79,12 @@ function local(code: Failure["code"], message: string, hint: string): Explained 
 export function explain(error: unknown, name: string): Explained {
   const help = `See \`${["parley", name, "--help"].filter(Boolean).join(" ")}\``;
   if (error instanceof Failure) return local(error.code, error.message, error.hint ?? help);
+  if (error instanceof Hinted) return { ...explain(error.cause, name), hint: error.hint };
   if (!(error instanceof A2AError)) return local("INTERNAL", messageOf(error), `${help}, or add --debug`);
-  const { code, message } = error;
+  const { code } = error;
+  const message = AS_FLAGS.reduce((text, [option, flag]) => text.replace(option, flag), error.message);
+  if (code === "INVALID_CARD" && message.startsWith("No agent card"))
+    return local("CARD_NOT_FOUND", message, "Give -a the agent's own URL, or the whole URL of its card");
   const hint = HINTS[code] ?? DEBUG_HINT;
   const localCode = LOCAL_CODES[code];
   if (!isWireErrorCode(code)) return local(localCode ?? "INTERNAL", message, hint);
@@ -87,16 +99,17 @@ function wantsJson({ argv, flags }: FailedRun): boolean {
 }
 
 /** Only stacks are shown. Libraries hang whole requests on their errors, credentials included. */
-function showCauses(error: unknown, depth = 0): void {
-  if (!(error instanceof Error) || depth > 4) return;
-  process.stderr.write(`${depth > 0 ? "Caused by " : ""}${safeText(error.stack ?? error.message)}\n`);
-  showCauses(error.cause, depth + 1);
+function stacksOf(error: unknown, depth = 0): string {
+  if (!(error instanceof Error) || depth > 4) return "";
+  return `${depth > 0 ? "Caused by " : ""}${error.stack ?? error.message}\n${stacksOf(error.cause, depth + 1)}`;
 }
 
 /** Reports a failure, and gives the exit status. */
 export function report(error: unknown, run: FailedRun): number {
+  const redact = (text: string): string => run.flags?.redact(text) ?? text;
   const { status, ...envelope } = explain(error, run.name);
-  if (run.argv.includes("--debug")) showCauses(error);
+  envelope.message = redact(envelope.message);
+  if (run.argv.includes("--debug")) process.stderr.write(safeText(redact(stacksOf(error))));
   if (wantsJson(run)) {
     process.stdout.write(`${safeJson({ error: envelope })}\n`);
     return status;

@@ -72,7 +72,6 @@ export const SERVE_FLAGS: readonly Flag[] = [
     name: "store",
     value: "store",
     env: "PARLEY_STORE",
-    secret: true,
     help: "memory, a SQLite file or a postgres:// URL: .parley/tasks.db by default",
   },
   { name: "signing-key", value: "file", help: "sign the card with this private JWK" },

@@ -29,10 +29,15 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
   return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }
 
+/** Goes back to the start of the line, and empties it. */
+export const ERASE_LINE = "\r\u001b[K";
+
+/** Whether standard error is a terminal on which a line can be written again. */
+export const canRedraw = (): boolean => process.stderr.isTTY === true && process.env.TERM !== "dumb";
+
 /** Writes `Label: text` to standard error, as one line. */
 export function tell(label: string, text: string, style: Style = "cyan"): void {
-  const erase = process.stderr.isTTY && process.env.TERM !== "dumb" ? "\r\u001b[K" : "";
-  process.stderr.write(`${erase}${paint(style, `${label}:`)} ${safeLine(text)}\n`);
+  process.stderr.write(`${canRedraw() ? ERASE_LINE : ""}${paint(style, `${label}:`)} ${safeLine(text)}\n`);
 }
 
 /** Tells the person something that is not the command's result. */

@@ -1,0 +1,179 @@
+// A conversation: interactive at a terminal, and otherwise one turn for each line of standard input.
+
+import { createInterface } from "node:readline";
+import type { RemoteAgent } from "../../client/agent.ts";
+import type { SendOptions } from "../../client/options.ts";
+import type { Part } from "../../protocol/types.ts";
+import { TurnView } from "../chat-view.ts";
+import type { Invocation } from "../command.ts";
+import { deadline, withAgent } from "../connect.ts";
+import { usageError } from "../failure.ts";
+import type { Flags } from "../flags.ts";
+import { follow, outcomeOf } from "../follow.ts";
+import { messageOptions } from "../message-options.ts";
+import { messageParts } from "../message-parts.ts";
+import { nextCommand, taskCommand } from "../next-command.ts";
+import { Output } from "../output.ts";
+import { explain } from "../report.ts";
+import { note, paint, type Style, safeLine, shellWord, tell } from "../terminal.ts";
+
+const HELP = [
+  "/file PATH  attach a file to the next message",
+  "/cancel     cancel the task that waits for your answer",
+  "/new        start a new conversation",
+  "/ids        show the ids of the context and the last task",
+  "/quit       leave, as Ctrl-D does. Ctrl-C cancels a running task",
+];
+
+const styled = (style: Style, text: string): string => paint(style, safeLine(text), process.stdout);
+const say = (style: Style, text: string): void => void process.stdout.write(`${styled(style, text)}\n`);
+
+/** What an interactive chat remembers from one line to the next. */
+class Chat {
+  readonly #agent: RemoteAgent;
+  readonly #flags: Flags;
+  readonly #options: SendOptions;
+  readonly #shown = new Set<string>();
+  #conversation: ReturnType<RemoteAgent["conversation"]>;
+  #attached: Part[] = [];
+  #lastTaskId: string | undefined;
+  /** Stops the turn that is running, if one is. */
+  interrupt: (() => void) | undefined;
+
+  constructor(agent: RemoteAgent, flags: Flags, options: SendOptions) {
+    this.#agent = agent;
+    this.#flags = flags;
+    this.#options = options;
+    this.#conversation = agent.conversation(options);
+  }
+
+  get prompt(): string {
+    return this.#conversation.taskId ? `${styled("yellow", "answer ›")} ` : `${styled("green", "you ›")} `;
+  }
+
+  /** The command that takes this conversation up again. */
+  get resume(): string | undefined {
+    const { contextId, taskId } = this.#conversation;
+    const id = taskId ?? contextId;
+    return id && nextCommand(this.#flags, "chat", taskId ? "--task-id" : "--context-id", shellWord(id));
+  }
+
+  /** Acts on a line that the person typed. Only the words of `HELP` are commands, so a path can begin a message. */
+  async take(line: string): Promise<void> {
+    const [, word, rest = ""] = /^\/(\w+)(?: +(.*))?$/.exec(line) ?? [];
+    const { contextId, taskId } = this.#conversation;
+    if (word === "help") for (const text of HELP) say("dim", text);
+    else if (word === "new") this.#restart(undefined, "A new conversation begins");
+    else if (word === "ids") say("dim", `Context ${contextId ?? "none"}, task ${this.#lastTaskId ?? "none"}`);
+    else if (word === "cancel") {
+      if (taskId) await this.#agent.cancelTask({ id: taskId }, { signal: deadline(this.#flags) });
+      this.#restart(contextId, taskId ? "The task is canceled" : "No task is waiting");
+    } else if (word === "file") {
+      if (!rest || rest === "-") throw usageError("No file is named", "Type /file and its path");
+      this.#attached.push(
+        ...(await messageParts([], [{ name: "file", value: rest.replace(/^(["'])(.*)\1$/, "$2") }])),
+      );
+      say("dim", `${rest} goes with your next message`);
+    } else await this.#turn([{ text: line }, ...this.#attached]);
+  }
+
+  #restart(contextId: string | undefined, news: string): void {
+    this.#conversation = this.#agent.conversation({ ...this.#options, contextId, taskId: undefined });
+    say("dim", news);
+  }
+
+  async #turn(parts: Part[]): Promise<void> {
+    const flags = this.#flags;
+    const view = new TurnView(this.#shown, !flags.on("debug"));
+    const stop = new AbortController();
+    const signal = AbortSignal.any([stop.signal, deadline(flags) ?? stop.signal]);
+    const stream = this.#conversation.stream(parts, { signal, onEvent: (event) => view.take(event) });
+    this.interrupt = () => {
+      // An agent may refuse, or be slow to stop. Then the chat only stops waiting.
+      this.interrupt = () => stop.abort();
+      stream.cancel().catch(() => stop.abort());
+    };
+    try {
+      const { task } = await outcomeOf(stream.result);
+      view.end(task?.status);
+      this.#attached = [];
+      if (task?.artifacts?.some(({ parts }) => parts.some(({ raw, url }) => raw ?? url)))
+        say("dim", `To save the files: ${taskCommand(flags, "task download", task.id)}`);
+    } catch (error) {
+      view.end();
+      if (stream.taskId && signal.aborted)
+        note(
+          `The task may go on. Follow it with \`${taskCommand(flags, "task get --wait", stream.taskId)}\``,
+        );
+      if (!stop.signal.aborted) throw error;
+    } finally {
+      this.#lastTaskId = stream.taskId ?? this.#lastTaskId;
+      this.interrupt = undefined;
+    }
+  }
+}
+
+async function interact(agent: RemoteAgent, flags: Flags, options: SendOptions): Promise<void> {
+  const chat = new Chat(agent, flags, options);
+  const { name, description } = agent.card;
+  process.stdout.write(`${styled("bold", name)} ${styled("dim", `(${agent.interface.url})`)}\n`);
+  process.stdout.write(`${safeLine(description)}\n`);
+  say("dim", "/help lists the commands. Ctrl-D leaves.");
+  const lines = createInterface({ input: process.stdin, output: process.stdout });
+  let open = true;
+  const ask = (): void => {
+    process.stdout.write("\n");
+    lines.setPrompt(chat.prompt);
+    if (open) lines.prompt(true);
+  };
+  lines.on("close", () => {
+    open = false;
+  });
+  lines.on("SIGINT", () => {
+    if (chat.interrupt) chat.interrupt();
+    else if (lines.line === "") lines.close();
+    else for (const key of ["e", "u"]) lines.write(null, { ctrl: true, name: key });
+  });
+  ask();
+  for await (const typed of lines) {
+    const line = typed.trim();
+    if (line === "/quit" || line === "/exit") break;
+    lines.setPrompt("");
+    if (line !== "") {
+      await chat.take(line).catch((error: unknown) => {
+        const { message, hint } = explain(error, "chat");
+        tell("Error", flags.redact(message), "red");
+        tell("Hint", chat.resume?.includes("--task-id") ? `${hint}. /new leaves the task` : hint);
+      });
+    }
+    ask();
+  }
+  lines.close();
+  process.stdout.write("\n");
+  if (chat.resume) tell("Resume", chat.resume);
+}
+
+/** `parley chat` */
+export async function run({ args, flags }: Invocation): Promise<void> {
+  const output = new Output(flags, true);
+  const invocation = { args, flags, output };
+  const options = messageOptions(flags);
+  const interactive = process.stdout.isTTY && process.stdin.isTTY;
+  if (process.stdin.isTTY && (!interactive || output.isJson)) {
+    const hint = "Pipe the messages in, one to a line, or use `parley send`";
+    throw usageError("chat asks a person only when its output is text on a terminal", hint);
+  }
+  await withAgent(flags, async (agent) => {
+    if (interactive) return interact(agent, flags, options);
+    const conversation = agent.conversation(options);
+    for await (const typed of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+      const line = typed.trim();
+      if (line === "") continue;
+      await follow(invocation, {
+        live: false,
+        wrapped: true,
+        start: (following) => conversation.send(line, { ...following, signal: deadline(flags) }),
+      });
+    }
+  });
+}

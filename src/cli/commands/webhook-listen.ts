@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { createReceiver } from "../../push/receiver.ts";
+import { listen } from "../../server/listen.ts";
+import type { Invocation } from "../command.ts";
+import { Output } from "../output.ts";
+import { eventPrinter } from "../render.ts";
+import { shellWord, tell } from "../terminal.ts";
+
+/** `parley webhook listen` */
+export async function run({ flags }: Invocation): Promise<void> {
+  const output = new Output(flags, true);
+  const given = flags.text("webhook-token");
+  const token = given ?? randomUUID();
+  const host = flags.text("host") ?? "127.0.0.1";
+  const receiver = createReceiver({
+    token,
+    onEvent(event, { taskId }) {
+      if (output.isJson) return output.json(event);
+      // Several tasks may report here, so each event says whose it is.
+      const update = event.statusUpdate ?? event.artifactUpdate;
+      output.field("Task ID", update && taskId);
+      output.field("Context ID", update?.contextId);
+      eventPrinter(output)(event);
+      output.gap();
+    },
+  });
+  const { port } = await listen(receiver.node, host, flags.port("port") ?? 0, undefined);
+  const url = `http://${host.includes(":") ? `[${host}]` : host}:${port}/`;
+  tell("Listening", url);
+  tell(
+    "Hint",
+    `Add this to \`parley send\`: --webhook ${shellWord(url)} --webhook-token ${given ? '"<token>"' : token}`,
+  );
+}
