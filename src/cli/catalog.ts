@@ -102,7 +102,7 @@ export const CATALOG: Readonly<Record<string, readonly Command[]>> = {
       summary: "Print a completion script for bash, zsh or fish",
       flags: [],
       examples: ["source <(parley completion bash)", "parley completion fish | source"],
-      load: () => import("./commands/completion.ts"),
+      load: async () => ({ run: (await import("./commands/completion.ts")).completionOf(COMMANDS) }),
     },
   ],
 };

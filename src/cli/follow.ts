@@ -26,7 +26,7 @@ export async function outcomeOf(turn: Promise<Result>): Promise<SendMessageRespo
 }
 
 /** Says what comes next for a task that is paused or still runs, and warns of one that did not succeed. */
-export function showNextStep({ flags, output }: Invocation, { id, status: { state } }: Task): void {
+function showNextStep({ flags, output }: Invocation, { id, status: { state } }: Task): void {
   const offer = output.isJson ? tell : (label: string, command: string) => output.field(label, command);
   if (isPaused(state)) offer("Resume", resumeCommand(flags, id));
   else if (isActive(state)) offer("Follow", taskCommand(flags, "task get --wait", id));
@@ -95,10 +95,8 @@ export async function follow(
     .finally(() => process.off("SIGINT", interrupted));
   line.hide();
   const { task, message } = outcome;
-  if (live && task) {
-    if (!output.isJson) showIdentity(output, task);
-    showNextStep(invocation, task);
-  } else if (task) reportTask(invocation, task, wrapped ? outcome : task);
+  if (live && task) showNextStep(invocation, task);
+  else if (task) reportTask(invocation, task, wrapped ? outcome : task);
   else if (message && !live) output.result(outcome, () => showReply(output, message));
   return outcome;
 }

@@ -1,6 +1,7 @@
 // Tasks, messages and events as text (CLI specification §10.2, §11.2).
 
 import { decodeBase64 } from "../protocol/base64.ts";
+import { isPaused, isTerminal } from "../protocol/states.ts";
 import type { Artifact, Message, Part, StreamResponse, Task, TaskState } from "../protocol/types.ts";
 import type { Output } from "./output.ts";
 
@@ -79,19 +80,26 @@ export function showTask(output: Output, task: Task, withHistory = output.verbos
   if (task.status.message) showMessage(output, "Message", task.status.message);
 }
 
-/** Gives a function that shows each event of one stream. The chunks of a text flow on in one block. */
-export function eventPrinter(output: Output): (event: StreamResponse) => void {
+/**
+ * Gives a function that shows each event of one stream. The chunks of a text flow on in one block, and the last
+ * event restates the ids. With `alone`, every event names its task, for events of several tasks.
+ */
+export function eventPrinter(output: Output, alone = false): (event: StreamResponse) => void {
   let last: { artifactId: string; inText: boolean } | undefined;
   return ({ task, message, statusUpdate, artifactUpdate }) => {
     if (!artifactUpdate) last = undefined;
     if (task) showTask(output, task);
     else if (message) showReply(output, message);
     else if (statusUpdate) {
-      output.field("State", stateName(statusUpdate.status.state));
-      if (statusUpdate.status.message) showMessage(output, "Message", statusUpdate.status.message);
+      const { taskId: id, contextId, status } = statusUpdate;
+      if (alone || isPaused(status.state) || isTerminal(status.state))
+        showIdentity(output, { id, contextId, status });
+      else output.field("State", stateName(status.state));
+      if (status.message) showMessage(output, "Message", status.message);
     } else if (artifactUpdate) {
       const { artifact, append } = artifactUpdate;
-      if (!append || last?.artifactId !== artifact.artifactId) {
+      if (alone) output.field("Task ID", artifactUpdate.taskId);
+      if (alone || !append || last?.artifactId !== artifact.artifactId) {
         showArtifactHead(output, artifact);
         last = { artifactId: artifact.artifactId, inText: false };
       }

@@ -1,5 +1,6 @@
 // Tells of a failure: as an envelope under `-o json`, and otherwise in words (CLI specification §11.4).
 
+import { isCardMissing } from "../client/card-request.ts";
 import { A2AError, ERRORS, type ErrorCode, isWireErrorCode } from "../protocol/errors.ts";
 import { EXIT_STATUS, Failure, Hinted, messageOf } from "./failure.ts";
 import type { Flags } from "./flags.ts";
@@ -83,7 +84,7 @@ export function explain(error: unknown, name: string): Explained {
   if (!(error instanceof A2AError)) return local("INTERNAL", messageOf(error), `${help}, or add --debug`);
   const { code } = error;
   const message = AS_FLAGS.reduce((text, [option, flag]) => text.replace(option, flag), error.message);
-  if (code === "INVALID_CARD" && message.startsWith("No agent card"))
+  if (isCardMissing(error))
     return local("CARD_NOT_FOUND", message, "Give -a the agent's own URL, or the whole URL of its card");
   const hint = HINTS[code] ?? DEBUG_HINT;
   const localCode = LOCAL_CODES[code];

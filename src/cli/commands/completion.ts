@@ -1,27 +1,31 @@
 // Completion scripts. Each holds the whole list of commands, so a press of Tab starts no process.
 
 import { quote } from "../../protocol/errors.ts";
-import { COMMANDS, GROUPS } from "../catalog.ts";
-import type { Invocation } from "../command.ts";
+import type { Command, Run } from "../command.ts";
 import { usageError } from "../failure.ts";
 import { flagsOf } from "../flags.ts";
 
-const namesOf = ({ name, aliases = [] }: (typeof COMMANDS)[number]): string[] => [
+type Table = [typed: string, next: string][];
+
+const namesOf = ({ name, aliases = [] }: Command): string[] => [
   name,
   ...aliases.map((alias) => name.replace(/\S+$/, alias)),
 ];
 
 /** The words that may follow each command or group, and each of its flags that has a fixed choice. */
-function table(): [typed: string, next: string][] {
-  const names = COMMANDS.map(({ name }) => `parley ${name}`);
-  const groups = ["parley", ...Object.keys(GROUPS).map((group) => `parley ${group}`)];
+function tableOf(commands: readonly Command[]): Table {
+  const names = commands.map(({ name }) => `parley ${name}`);
+  const groups = new Set(names.map((name) => name.replace(/ \S+$/, "")));
   const children = (group: string): string[] =>
     names
       .filter((name) => name.startsWith(`${group} `))
       .map((name) => name.slice(group.length).split(" ")[1] ?? "");
   return [
-    ...groups.map((group): [string, string] => [group, [...new Set(children(group)), "--help"].join(" ")]),
-    ...COMMANDS.flatMap((command) =>
+    ...[...groups].map((group): [string, string] => [
+      group,
+      [...new Set(children(group)), "--help"].join(" "),
+    ]),
+    ...commands.flatMap((command) =>
       namesOf(command).flatMap((name): [string, string][] => [
         [`parley ${name}`, [...flagsOf(command).map((flag) => `--${flag.name}`), "--help"].join(" ")],
         ...command.flags.flatMap(({ name: long, short, choices }) =>
@@ -34,15 +38,13 @@ function table(): [typed: string, next: string][] {
   ];
 }
 
-const rows = (format: (typed: string, next: string) => string): string =>
-  table()
-    .map(([typed, next]) => format(typed, next))
-    .join("\n");
+const rows = (table: Table, format: (typed: string, next: string) => string): string =>
+  table.map(([typed, next]) => format(typed, next)).join("\n");
 
 /** The same in bash and zsh. The command is the longest run of typed words that the table knows. */
-const lookUp = (): string => `_parley_next() {
+const lookUp = (table: Table): string => `_parley_next() {
   case "$1" in
-${rows((typed, next) => `    '${typed}') echo '${next}' ;;`)}
+${rows(table, (typed, next) => `    '${typed}') echo '${next}' ;;`)}
   esac
 }
 _parley_offer() {
@@ -57,16 +59,16 @@ _parley_offer() {
   fi
 }`;
 
-const SCRIPTS: Readonly<Record<string, () => string>> = {
-  bash: () => `${lookUp()}
+const SCRIPTS: Readonly<Record<string, (table: Table) => string>> = {
+  bash: (table) => `${lookUp(table)}
 _parley() {
   local current="\${COMP_WORDS[COMP_CWORD]}"
   COMPREPLY=($(compgen -W "$(_parley_offer "$current" "\${COMP_WORDS[@]:1:COMP_CWORD-1}")" -- "$current"))
 }
 complete -o default -F _parley parley`,
 
-  zsh: () => `#compdef parley
-${lookUp()}
+  zsh: (table) => `#compdef parley
+${lookUp(table)}
 _parley() {
   local -a offered
   offered=($(_parley_offer "\${words[CURRENT]}" "\${(@)words[2,CURRENT-1]}"))
@@ -74,9 +76,9 @@ _parley() {
 }
 if [[ "\${funcstack[1]}" == _parley ]]; then _parley "$@"; else compdef _parley parley; fi`,
 
-  fish: () => `function __parley_next
+  fish: (table) => `function __parley_next
   switch $argv[1]
-${rows((typed, next) => `    case '${typed}'; string split -- ' ' '${next}'`)}
+${rows(table, (typed, next) => `    case '${typed}'; string split -- ' ' '${next}'`)}
   end
 end
 function __parley_offer
@@ -93,10 +95,12 @@ end
 complete -c parley -a '(__parley_offer)'`,
 };
 
-/** `parley completion` */
-export async function run({ args: [shell = ""] }: Invocation): Promise<void> {
-  const script = Object.hasOwn(SCRIPTS, shell) ? SCRIPTS[shell] : undefined;
-  if (!script)
-    throw usageError(`The shell must be one of ${Object.keys(SCRIPTS).join(", ")}, not ${quote(shell)}`);
-  process.stdout.write(`${script()}\n`);
-}
+/** `parley completion`, for these commands. */
+export const completionOf =
+  (commands: readonly Command[]): Run =>
+  async ({ args: [shell = ""] }) => {
+    const script = Object.hasOwn(SCRIPTS, shell) ? SCRIPTS[shell] : undefined;
+    if (!script)
+      throw usageError(`The shell must be one of ${Object.keys(SCRIPTS).join(", ")}, not ${quote(shell)}`);
+    process.stdout.write(`${script(tableOf(commands))}\n`);
+  };

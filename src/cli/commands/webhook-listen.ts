@@ -14,13 +14,9 @@ export async function run({ flags }: Invocation): Promise<void> {
   const host = flags.text("host") ?? "127.0.0.1";
   const receiver = createReceiver({
     token,
-    onEvent(event, { taskId }) {
+    onEvent(event) {
       if (output.isJson) return output.json(event);
-      // Several tasks may report here, so each event says whose it is.
-      const update = event.statusUpdate ?? event.artifactUpdate;
-      output.field("Task ID", update && taskId);
-      output.field("Context ID", update?.contextId);
-      eventPrinter(output)(event);
+      eventPrinter(output, true)(event);
       output.gap();
     },
   });
