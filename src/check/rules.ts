@@ -30,24 +30,9 @@ const OVER_HTTP = ["JSONRPC", "HTTP+JSON"];
 
 /** The rules about a card. */
 export const CARD_RULES = {
-  "card-valid": must("4.4.1", "The card is a valid AgentCard", "Serve the JSON of an AgentCard", {
-    v03: "5.5",
-  }),
-  "card-clean": should(
-    "8.3",
-    "The card has nothing that trips a client up",
-    "Keep to the fields and spellings of the specification",
-    { v03: "5.6" },
-  ),
-  "card-secrets": must(
-    "13.4",
-    "The card holds no credential",
-    "Take it out and revoke it: anyone can read a card",
-    { v03: "5.4" },
-  ),
-  "card-tls": must("7.1", "Public interfaces use TLS", "Serve it over HTTPS, and put that URL in the card", {
-    v03: "4.1",
-  }),
+  "card-valid": must("4.4.1", "The card is a valid AgentCard", "Serve the JSON of an AgentCard"),
+  "card-clean": should("8.3", "The card has nothing that trips a client up", "Keep to the specification"),
+  "card-secrets": must("13.4", "The card holds no credential", "Remove it, and revoke it: a card is public"),
   "card-max-age": should(
     "8.6.1",
     "The card is served with a max-age",
@@ -138,7 +123,7 @@ export const INTERFACE_RULES = {
     "3.3.2",
     "An unknown task is not found",
     "Answer TaskNotFoundError to any operation on a task that does not exist",
-    { v03: "8.2" },
+    { v03: "11.1.5" },
   ),
   "undeclared-capability": must(
     "3.3.4",
@@ -224,7 +209,7 @@ export const INTERFACE_RULES = {
   ),
   "required-fields": must(
     "5.7",
-    "Replies have their required fields",
+    "Replies are valid, with their required fields",
     "Set every field that a2a.proto marks REQUIRED",
     { v03: "11.1.5" },
   ),
@@ -278,7 +263,7 @@ export const INTERFACE_RULES = {
     "3.1.5",
     "A finished task cannot be canceled",
     "Answer TaskNotCancelableError for a task that has completed, failed or been rejected",
-    { v03: "8.2" },
+    { v03: "11.1.5" },
   ),
   "list-tasks": must(
     "3.1.4",

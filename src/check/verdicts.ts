@@ -9,14 +9,13 @@ export interface Evidence {
   readonly wire: readonly Wire[];
 }
 
-interface Failure {
-  detail: string;
-  fix?: string;
-  exchange?: Wire[];
-}
+/** What a failure knows better than its rule. */
+type Particulars = Partial<Pick<Finding, "fix" | "section">>;
 
-/** One fault in a serialiser shows in every reply. A few of them make the point. */
-const MAX_FAILURES = 25;
+type Failure = Particulars & Pick<Finding, "detail" | "exchange">;
+
+/** The most failures that are kept of one rule. */
+const MAX_FAILURES = 50;
 
 /** The verdicts on the card, or on one interface. A failure outweighs a doubt, and a doubt outweighs a pass. */
 export class Verdicts {
@@ -55,11 +54,11 @@ export class Verdicts {
     for (const rule of [rules].flat()) if (!this.#doubts.has(rule)) this.#doubts.set(rule, reason);
   }
 
-  fail(rule: RuleId, detail: string, evidence: Evidence[] = [], fix?: string): void {
+  fail(rule: RuleId, detail: string, evidence: Evidence[] = [], particulars?: Particulars): void {
     const failures = this.#failures.get(rule) ?? [];
     if (failures.length === MAX_FAILURES || failures.some((failure) => failure.detail === detail)) return;
     const exchange = evidence.flatMap(({ wire }) => wire);
-    failures.push({ detail, ...(fix && { fix }), ...(exchange.length > 0 && { exchange }) });
+    failures.push({ detail, ...particulars, ...(exchange.length > 0 && { exchange }) });
     this.#failures.set(rule, failures);
   }
 
