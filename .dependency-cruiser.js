@@ -3,7 +3,7 @@ const layers = [
   ["protocol"],
   ["card", "agent", "store", "auth"],
   ["engine", "push", "bindings"],
-  ["server", "client"],
+  ["server", "client", "delegation"],
   ["integrations", "registry", "check"],
   ["cli"],
 ];

@@ -5,6 +5,7 @@ export {
   type SkillDefinition,
 } from "./agent/definition.ts";
 export type { ModelStream } from "./agent/model-stream.ts";
+export type * from "./agent/delegation.ts";
 export {
   type ArtifactOptions,
   type Caller,

@@ -1,8 +1,9 @@
 // What an agent's author writes.
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { AgentCapabilities, AgentProvider } from "../protocol/card-types.ts";
+import type { AgentCapabilities, AgentCard, AgentProvider } from "../protocol/card-types.ts";
 import type { Content } from "../protocol/content.ts";
+import type { ConnectedAgent } from "./delegation.ts";
 import { prepareAgent } from "./prepare.ts";
 import type { Received, RunningTask, RunResult } from "./running-task.ts";
 
@@ -50,6 +51,8 @@ export interface AgentDefinition<
   /** What `task.memory` starts as, and so its type. */
   memory?: Memory;
   skills?: { [Id in keyof Schemas]: SkillDefinition<NoInfer<Memory>, Schemas[Id]> };
+  /** Connects to the agents that tasks delegate to, with credentials for them. The default is a plain `connect`. */
+  connect?(agent: string | AgentCard): Promise<ConnectedAgent>;
   /** Answers a message at once, with no task. `undefined` passes it on. Nothing is stored, so a retry runs it again. */
   reply?(received: Received): Content | undefined | Promise<Content | undefined>;
   /** Called once for each message on a task. */

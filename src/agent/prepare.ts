@@ -34,6 +34,7 @@ export interface Agent {
   /** The first turn's memory, as JSON. */
   readonly memory: string;
   readonly skills: ReadonlyMap<string, Skill>;
+  readonly connect: ((agent: string | AgentCard) => unknown) | undefined;
   readonly reply: ((received: Received) => unknown) | undefined;
   readonly run: Handler | undefined;
 }
@@ -49,7 +50,7 @@ const CARD_KEYS = [
   "defaultOutputModes",
   "capabilities",
 ];
-const AGENT_KEYS = [...CARD_KEYS, "id", "resumable", "memory", "skills", "reply", "run"];
+const AGENT_KEYS = [...CARD_KEYS, "id", "resumable", "memory", "skills", "connect", "reply", "run"];
 const SKILL_KEYS = [
   "description",
   "name",
@@ -116,6 +117,7 @@ export function prepareAgent(definition: unknown): Agent {
     id,
     card,
     resumable,
+    connect: method(definition, "connect", where),
     reply,
     run,
     inputModes: defaultModes && [...defaultModes, ...skills.flatMap(({ inputModes }) => inputModes ?? [])],

@@ -5,6 +5,7 @@ import type { Duration } from "../protocol/duration.ts";
 import type { FileContent } from "../protocol/parts.ts";
 import type { Json, JsonObject, Message, Task } from "../protocol/types.ts";
 import type { ModelStream } from "./model-stream.ts";
+import type { Delegate, Delegated, DelegateOptions } from "./delegation.ts";
 
 /** Who sent a message, as the server verified it. It holds no credential, and is stored with the turn. */
 export interface Caller {
@@ -110,6 +111,16 @@ export interface RunningTask<Memory extends object = Record<string, unknown>, In
     work: (step: StepContext) => Result | Promise<Result>,
     options?: StepOptions,
   ): Promise<Result>;
+  /**
+   * Sends work to another agent, and waits until it has ended or asks something. A later turn, or a rerun, that
+   * uses the same `name` goes on with the same child task. A child that fails throws an `A2AError`.
+   */
+  delegate<Data = unknown>(
+    name: string,
+    agent: Delegate,
+    message: Content,
+    options?: DelegateOptions<Data>,
+  ): Promise<Delegated<Data>>;
 
   /** Completes the task, with a closing message if given. */
   complete(message?: Content): Outcome;

@@ -7,7 +7,7 @@ import { dataOf, type FileContent, filesOf, textOf } from "../protocol/parts.ts"
 import { isPaused } from "../protocol/states.ts";
 import type { Artifact, Message, Part, Task, TaskState } from "../protocol/types.ts";
 import { joined } from "./catch-up.ts";
-import { checkData, checkMediaTypes } from "./expect.ts";
+import { checkData, checkMediaTypes, type Origin } from "./expect.ts";
 import type { FollowOptions, SendOptions } from "./options.ts";
 import type { Run } from "./run.ts";
 
@@ -53,16 +53,24 @@ function lastWordOf({ status, history }: Task): Message | undefined {
   return status.message ?? (last?.role === "ROLE_AGENT" ? last : undefined);
 }
 
-/** The result of a run that has settled. Throws for a task that did not succeed, or is not as expected. */
+/** The result of a run that has settled. */
 export async function resultOf<Data>(
   { progress, options, connection }: Run<Data>,
   continuation: Continuation<Data>,
 ): Promise<Result<Data>> {
-  const { task } = progress;
+  const reply = { url: connection.endpoint.interface.url, task: progress.task, message: progress.message };
+  return Object.assign(await readResult(reply, options), continuation);
+}
+
+/** Reads a task, or a direct message. Throws for a task that did not succeed, or is not as expected. */
+export async function readResult<Data>(
+  { url, task, message: direct }: Origin & { message?: Message },
+  options: SendOptions<Data>,
+): Promise<Omit<Result<Data>, keyof Continuation<Data>>> {
   const { historyLength, expect } = options;
-  const origin = { url: connection.endpoint.interface.url, task };
-  const message = progress.message ?? (task && lastWordOf(task));
-  const state = task && !progress.message ? task.status.state : "TASK_STATE_COMPLETED";
+  const origin = { url, task };
+  const message = direct ?? (task && lastWordOf(task));
+  const state = task && !direct ? task.status.state : "TASK_STATE_COMPLETED";
   const said = textOf(message?.parts ?? []);
   if (task?.history && historyLength !== undefined) {
     if (historyLength > 0) task.history = task.history.slice(-historyLength);
@@ -93,6 +101,5 @@ export async function resultOf<Data>(
     },
     task,
     message,
-    ...continuation,
   };
 }

@@ -1,9 +1,11 @@
+import type { Agent } from "../agent/prepare.ts";
 import { A2AError } from "../protocol/errors.ts";
 import { isTerminal } from "../protocol/states.ts";
 import type { CancelTaskRequest } from "../protocol/types.ts";
 import type { StoredTask } from "../store/contract.ts";
 import { eventStart, statusEvent, statusJson } from "./events.ts";
 import { interrupted } from "./feeds.ts";
+import { notesOf } from "./notes.ts";
 import { findTask } from "./queries.ts";
 import type { Call, Runtime } from "./runtime.ts";
 import { taskJson } from "./task-json.ts";
@@ -14,11 +16,11 @@ const CANCELED = "TASK_STATE_CANCELED";
 const MAX_TRIES = 20;
 
 /** Takes the task from whoever holds it. Raising the epoch makes that node's later writes stale. */
-async function cancelWithoutLease(runtime: Runtime, task: StoredTask): Promise<void> {
+async function cancelWithoutLease(runtime: Runtime, agent: Agent, task: StoredTask): Promise<void> {
   const { id, home, epoch } = task;
   const updatedAt = Math.max(Date.now(), task.updatedAt);
   const json = statusJson(CANCELED, updatedAt);
-  await runtime.committer.commit({
+  const result = await runtime.committer.commit({
     kind: "task",
     id,
     home,
@@ -32,12 +34,16 @@ async function cancelWithoutLease(runtime: Runtime, task: StoredTask): Promise<v
     follow: true,
   });
   runtime.refresh([id]);
+  const { children } = notesOf(task);
+  if (result !== "done" || !children) return;
+  const releasing = runtime.delegator.release(agent, id, children);
+  runtime.waitUntil?.(releasing);
 }
 
 /** `CancelTask`. */
 export async function cancelTask(
   runtime: Runtime,
-  { scope }: Call,
+  { agent, scope }: Call,
   { id }: CancelTaskRequest,
 ): Promise<string> {
   for (let tries = 0; tries < MAX_TRIES; tries++) {
@@ -50,7 +56,7 @@ export async function cancelTask(
     if (turn) {
       turn.stop("canceled", CANCELED);
       await turn.journal.closed;
-    } else await cancelWithoutLease(runtime, task);
+    } else await cancelWithoutLease(runtime, agent, task);
   }
   throw interrupted();
 }

@@ -5,6 +5,7 @@ import { newId } from "../protocol/ids.ts";
 import type { Logger } from "../protocol/logger.ts";
 import type { Message } from "../protocol/types.ts";
 import type { Home, Store } from "../store/contract.ts";
+import type { Delegator } from "./children.ts";
 import { Committer } from "./committer.ts";
 import { waitAtMost } from "./deferred.ts";
 import { Feeds } from "./feeds.ts";
@@ -33,6 +34,7 @@ export class Engine implements Runtime {
 
   readonly node = newId();
   readonly committer: Committer;
+  readonly delegator: Delegator;
   readonly feeds: Feeds;
   readonly scheduler: Scheduler;
   readonly abandoned = new Map<string, Home>();
@@ -40,7 +42,8 @@ export class Engine implements Runtime {
   readonly #watcher = new Watcher(this);
   #unwatch: (() => void) | undefined;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, delegator: Delegator) {
+    this.delegator = delegator;
     this.store = settings.store;
     this.agents = settings.agents;
     this.logger = settings.logger;
@@ -109,6 +112,7 @@ export class Engine implements Runtime {
     this.committer.giveUp();
     for (const turn of this.scheduler.turns.values()) turn.lose("TASK_STATE_UNSPECIFIED");
     this.feeds.close();
+    await waitAtMost(this.delegator.released(), LAST_WRITES_MS);
   }
 
   /** Leaves the store's nodes, so that whatever this one still holds is free at once. Call it after `drain`. */

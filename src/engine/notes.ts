@@ -2,6 +2,7 @@ import type { Caller } from "../agent/running-task.ts";
 import { parseOwn } from "../protocol/json.ts";
 import type { JsonObject } from "../protocol/types.ts";
 import type { StoredTask } from "../store/contract.ts";
+import type { Child } from "./children.ts";
 
 /**
  * What any node needs, beside the history, to run a task's turn or the next one. It is stored as JSON with the
@@ -21,6 +22,7 @@ export interface Notes {
   modes?: readonly string[];
   extensions?: readonly string[];
   metadata?: JsonObject;
+  children?: Child[];
   /** The task waits for the application to resume it. */
   outOfBand?: boolean;
 }

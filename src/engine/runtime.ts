@@ -5,6 +5,7 @@ import type { Caller } from "../agent/running-task.ts";
 import { WIRE_LIMITS, type WireLimits } from "../protocol/limits.ts";
 import type { Logger } from "../protocol/logger.ts";
 import type { Home, Scope, Store } from "../store/contract.ts";
+import type { Delegator } from "./children.ts";
 import type { Committer } from "./committer.ts";
 import type { Feeds } from "./feeds.ts";
 import type { Scheduler } from "./scheduler.ts";
@@ -21,6 +22,8 @@ export interface Limits extends WireLimits {
   readonly taskSize: number;
   /** How often a resumable turn may start without finishing a step. */
   readonly turnTries: number;
+  /** How many agents in a row may delegate one piece of work. */
+  readonly hops: number;
 }
 
 /** The limits that apply unless others are set. */
@@ -31,6 +34,7 @@ export const LIMITS: Limits = {
   streams: 50_000,
   taskSize: 200 * 1024 * 1024,
   turnTries: 5,
+  hops: 8,
 };
 
 /** The engine's settings, with every default filled in. */
@@ -52,6 +56,7 @@ export interface Settings {
 export interface Runtime extends Settings {
   readonly node: string;
   readonly committer: Committer;
+  readonly delegator: Delegator;
   readonly feeds: Feeds;
   readonly scheduler: Scheduler;
   /** Tasks whose lease this node may hold with no turn behind it, because a write failed. */

@@ -31,6 +31,37 @@ function refuseLossy(_key: string, value: unknown): unknown {
   return value;
 }
 
+/** Throws unless `name` can name a step, and is not among the `used` ones. */
+export function checkStepName({ runtime }: Turn, name: string, used: { has(name: string): boolean }): void {
+  const { idLength } = runtime.limits;
+  if (typeof name !== "string" || name === "" || name.length > idLength)
+    throw new TypeError(`A step's name is 1 to ${idLength} characters of text, not ${quote(name)}`);
+  if (used.has(name))
+    throw new StepMistake(
+      `The step name ${quote(name)} is used twice in one run. Give each step its own name`,
+    );
+}
+
+/** Commits what a step came to. */
+export async function saveStep(turn: Turn, name: string, key: string, saved: object): Promise<void> {
+  const { journal, notes, runtime } = turn;
+  turn.checkOpen();
+  const json = JSON.stringify(saved);
+  if (json.length > runtime.limits.bytes) {
+    throw new StepMistake(
+      `The result of the step ${quote(name)} is past the limit of ${runtime.limits.bytes} bytes`,
+    );
+  }
+  journal.saveStep(key, json);
+  if (notes.cuts || notes.children) {
+    // A turn that gets further each time is not what crashes its process.
+    notes.cuts = undefined;
+    journal.saveNotes(JSON.stringify(notes));
+  }
+  await journal.durable();
+  turn.checkOpen();
+}
+
 /** The steps of one run of a turn. */
 export class Steps {
   readonly #turn: Turn;
@@ -44,22 +75,9 @@ export class Steps {
     const turn = this.#turn;
     const { journal, notes, runtime, artifacts } = turn;
     turn.checkOpen();
-    if (
-      typeof name !== "string" ||
-      name === "" ||
-      name.length > runtime.limits.idLength ||
-      typeof work !== "function"
-    ) {
-      throw new TypeError(
-        `task.step takes a name of 1 to ${runtime.limits.idLength} characters, and a function`,
-      );
-    }
+    checkStepName(turn, name, this.#used);
+    if (typeof work !== "function") throw new TypeError(`The step ${quote(name)} needs a function to run`);
     refuseUnknownKeys(options, ["once", "retries", "retryDelay"], `The step ${quote(name)}`);
-    if (this.#used.has(name)) {
-      throw new StepMistake(
-        `The step name ${quote(name)} is used twice in one run. Give each step its own name`,
-      );
-    }
     this.#used.add(name);
 
     const spansTurns = options.once === "task";
@@ -74,22 +92,8 @@ export class Steps {
     }
 
     const result = this.#asJson(name, await this.#attempt(key, work, options));
-    turn.checkOpen();
     const saved: SavedStep = { turn: notes.turn, artifacts: artifacts.mark, result };
-    const text = JSON.stringify(saved);
-    if (text.length > runtime.limits.bytes) {
-      throw new StepMistake(
-        `The result of the step ${quote(name)} is past the limit of ${runtime.limits.bytes} bytes`,
-      );
-    }
-    journal.saveStep(key, text);
-    // A turn that gets further each time is not what crashes its process.
-    if (notes.cuts) {
-      notes.cuts = undefined;
-      journal.saveNotes(JSON.stringify(notes));
-    }
-    await journal.durable();
-    turn.checkOpen();
+    await saveStep(turn, name, key, saved);
     return result;
   }
 

@@ -103,6 +103,9 @@ export class TaskHandle extends ReceivedMessage implements RunningTask<object, u
     return this.#turn.track(this.#steps.run(name, work, options) as Promise<Result>);
   };
 
+  readonly delegate: RunningTask["delegate"] = (name, agent, message, options) =>
+    this.#turn.track(this.#turn.delegations.delegate(name, agent, message, options));
+
   readonly complete = (message?: Content): Outcome =>
     this.#turn.made(new Ending("complete", message === undefined ? undefined : this.#parts(message)));
 

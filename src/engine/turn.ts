@@ -6,9 +6,11 @@ import { checkScopes, readInput } from "../agent/skills.ts";
 import { MAX_TIMER_MS } from "../protocol/duration.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
-import { isPaused } from "../protocol/states.ts";
+import { textOf } from "../protocol/parts.ts";
+import { isPaused, isTerminal } from "../protocol/states.ts";
 import type { Message, Part, TaskState } from "../protocol/types.ts";
 import { ArtifactWriter, isStreamed } from "./artifacts.ts";
+import type { Delegations } from "./children.ts";
 import { agentMessage } from "./events.ts";
 import type { Journal } from "./journal.ts";
 import { LooseEnds } from "./loose-ends.ts";
@@ -49,6 +51,7 @@ export class Turn {
   #aborted = false;
   #made: Outcome | undefined;
   #looseEnds: LooseEnds | undefined;
+  #delegations: Delegations | undefined;
 
   constructor(runtime: Runtime, journal: Journal, assignment: Assignment, isRerun = false) {
     this.runtime = runtime;
@@ -65,6 +68,16 @@ export class Turn {
     this.#controller ??= new AbortController();
     if (this.#aborted) this.#controller.abort(this.#reason);
     return this.#controller.signal;
+  }
+
+  /** The message that the turn was given. */
+  get message(): Message {
+    return this.#assignment.message;
+  }
+
+  get delegations(): Delegations {
+    this.#delegations ??= this.runtime.delegator.begin(this);
+    return this.#delegations;
   }
 
   /** Why a handler may write no more. */
@@ -134,7 +147,7 @@ export class Turn {
   afterClose(committed: boolean): void {
     clearTimeout(this.#timer);
     if (this.#reason) this.#abort();
-    if (committed) return;
+    if (committed) return void this.#leaveChildren(this.journal.state);
     const { store } = this.runtime;
     const { id } = this.journal;
     this.runtime.refresh([id]);
@@ -143,9 +156,20 @@ export class Turn {
       .heads([id])
       .catch(() => [])
       .then(([head]) => {
-        this.lose(head?.state ?? "TASK_STATE_UNSPECIFIED");
+        const state = head?.state ?? "TASK_STATE_UNSPECIFIED";
+        this.lose(state);
         this.#abort();
+        this.#leaveChildren(state);
       });
+  }
+
+  /** Children outlive a pause or a hand-over, but not their parent. */
+  #leaveChildren(state: TaskState): void {
+    const { children } = this.notes;
+    const stopped = this.#delegations?.stop();
+    if (!children || !isTerminal(state)) return;
+    const releasing = this.runtime.delegator.release(this.agent, this.journal.id, children, stopped);
+    this.runtime.waitUntil?.(releasing);
   }
 
   #abort(): void {
@@ -167,6 +191,7 @@ export class Turn {
         Object.assign(next, {
           memory: TaskHandle.savedMemory(task),
           cuts: undefined,
+          children: this.notes.children && this.delegations.atPause(textOf(parts ?? [])),
           outOfBand: outOfBand || undefined,
         });
       }

@@ -4,6 +4,7 @@ import type { Agent } from "../agent/prepare.ts";
 import { httpBindings } from "../bindings/http/serve.ts";
 import type { Service } from "../bindings/service.ts";
 import type { Serving } from "../card/build.ts";
+import { NodeDelegator } from "../delegation/delegator.ts";
 import { Engine } from "../engine/engine.ts";
 import type { Content } from "../protocol/content.ts";
 import { quote } from "../protocol/errors.ts";
@@ -91,7 +92,7 @@ export class Assembly {
   private constructor({ agents, doors, options, settings, cardSettings, addresses, cors, store }: Parts) {
     const { logger, versions, limits } = settings;
     const byId = new Map([...agents.values()].map((agent) => [agent.id, agent]));
-    const engine = new Engine({ ...settings, store, agents: byId });
+    const engine = new Engine({ ...settings, store, agents: byId }, new NodeDelegator(logger));
     this.settings = settings;
     this.addresses = addresses;
     this.#agents = agents;
