@@ -1,17 +1,21 @@
 // An agent that asks for what is missing, remembers the answers, and streams what it finds.
 // Serve it with: npx parley serve examples/hotel-finder.ts
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { defineAgent } from "parley-a2a";
 import { CITIES, findHotels, type Offer } from "./hotels/catalogue.ts";
 import { readWishes, type Wishes } from "./hotels/wishes.ts";
 
-async function* asJson(offers: Offer[]) {
-  for (const offer of offers) yield { data: offer, mediaType: "application/json" };
-}
+/** Stands for the time that a hotel takes to confirm its price, so that there is a stream to watch. */
+const QUOTE_MS = 200;
 
-async function* asText(offers: Offer[]) {
-  for (const [index, { name, area, rating, nights, total }] of offers.entries()) {
-    yield `${index + 1}. ${name}, ${area}: rated ${rating}, €${total} for ${nights} night${nights > 1 ? "s" : ""}\n`;
+async function* quotes(offers: Offer[], format: string, signal: AbortSignal) {
+  for (const [index, offer] of offers.entries()) {
+    await sleep(QUOTE_MS, undefined, { signal });
+    const { name, area, rating, nights, total } = offer;
+    yield format === "application/json"
+      ? { data: offer, mediaType: format }
+      : `${index + 1}. ${name}, ${area}: rated ${rating}, €${total} for ${nights} night${nights > 1 ? "s" : ""}\n`;
   }
 }
 
@@ -49,6 +53,6 @@ export default defineAgent({
     const offers = findHotels({ city, guests, checkIn, checkOut }).slice(0, count);
     if (offers.length === 0)
       return task.complete(`No hotel in ${city} has room for ${guests} on those dates.`);
-    await task.artifact({ name: "hotels" }, format === "text/plain" ? asText(offers) : asJson(offers));
+    await task.artifact({ name: "hotels" }, quotes(offers, format, task.signal));
   },
 });
