@@ -4,8 +4,8 @@ export {
   defineAgent,
   type SkillDefinition,
 } from "./agent/definition.ts";
-export type { ModelStream } from "./agent/model-stream.ts";
 export type * from "./agent/delegation.ts";
+export type { ModelStream } from "./agent/model-stream.ts";
 export {
   type ArtifactOptions,
   type Caller,

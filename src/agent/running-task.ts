@@ -4,8 +4,8 @@ import type { Chunk, Content } from "../protocol/content.ts";
 import type { Duration } from "../protocol/duration.ts";
 import type { FileContent } from "../protocol/parts.ts";
 import type { Json, JsonObject, Message, Task } from "../protocol/types.ts";
-import type { ModelStream } from "./model-stream.ts";
 import type { Delegate, Delegated, DelegateOptions } from "./delegation.ts";
+import type { ModelStream } from "./model-stream.ts";
 
 /** Who sent a message, as the server verified it. It holds no credential, and is stored with the turn. */
 export interface Caller {

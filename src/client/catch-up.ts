@@ -36,7 +36,7 @@ export function partsAfter(earlier: readonly Part[], later: readonly Part[]): Pa
 }
 
 /** Whether two statuses are one and the same. */
-function sameStatus(a: TaskStatus, b: TaskStatus): boolean {
+export function sameStatus(a: TaskStatus, b: TaskStatus): boolean {
   const said = ({ message }: TaskStatus): string =>
     message?.role === "ROLE_USER" ? "[null,null]" : sortedJson([message?.messageId, message?.parts]);
   const sameTime = !a.timestamp || !b.timestamp || Date.parse(a.timestamp) === Date.parse(b.timestamp);
