@@ -1,0 +1,33 @@
+// The extension in which a card gives the JSON Schemas of its skills.
+
+import type { AgentCard } from "../protocol/card-types.ts";
+import { isObject } from "../protocol/json.ts";
+import type { Json, JsonObject } from "../protocol/types.ts";
+
+/** Its `params` are `{ skills: { [skillId]: { input?, output? } } }`. */
+export const SKILL_SCHEMAS_EXTENSION = "urn:parley:skill-schemas:v1";
+
+/** The JSON Schemas of a skill's first data part, and of its result. */
+export interface SkillSchemas {
+  readonly input?: JsonObject;
+  readonly output?: JsonObject;
+}
+
+const asObject = (value: Json | undefined): JsonObject | undefined => (isObject(value) ? value : undefined);
+
+/** The schemas that a card gives, by skill id. What is malformed, or names no skill of the card, is left out. */
+export function skillSchemasOf({
+  capabilities,
+  skills,
+}: Pick<AgentCard, "capabilities" | "skills">): Map<string, SkillSchemas> {
+  const { params } = capabilities.extensions?.find(({ uri }) => uri === SKILL_SCHEMAS_EXTENSION) ?? {};
+  const given = new Map(Object.entries(asObject(params?.skills) ?? {}));
+  const schemas = new Map<string, SkillSchemas>();
+  for (const { id } of skills) {
+    const entry = asObject(given.get(id));
+    const input = asObject(entry?.input);
+    const output = asObject(entry?.output);
+    if (input || output) schemas.set(id, { ...(input && { input }), ...(output && { output }) });
+  }
+  return schemas;
+}
