@@ -6,6 +6,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import { onTestFinished } from "vitest";
 import { methodsOf } from "../../src/bindings/grpc/methods.ts";
 import { detailsOf } from "../../src/bindings/grpc/status.ts";
+import { ERRORS } from "../../src/protocol/errors.ts";
 import { OPERATIONS } from "../../src/protocol/operations.ts";
 import { readReply } from "../../src/protocol/read.ts";
 import { V03_OPERATIONS } from "../../src/protocol/v03/names.ts";
@@ -53,8 +54,9 @@ const jsonRpc = ({ url }, old) =>
       body: { jsonrpc: "2.0", id: 1, method: old ? V03_OPERATIONS[operation].jsonrpc : operation, params },
     }),
     ({ result, error }) => {
-      if (error) throw failure(error.code, error.message, old ? error.data.details : error.data);
-      return result;
+      if (!error) return result;
+      const reason = Object.keys(ERRORS).find((name) => ERRORS[name].jsonrpc === error.code);
+      throw failure(error.code, error.message, old ? [{ reason }] : error.data);
     },
   );
 

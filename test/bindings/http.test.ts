@@ -122,6 +122,18 @@ describe("HTTP+JSON", () => {
     });
   });
 
+  test("the time filter counts under the name that the Go SDK gives it", async () => {
+    const { url, send } = await startMirror();
+    const { contextId } = await send("hi");
+    const since = (year) =>
+      json(
+        fetch(`${url}/tasks?contextId=${contextId}&lastUpdatedAfter=${year}-01-01T00:00:00Z`, {
+          headers: CURRENT,
+        }),
+      );
+    expect([(await since(2001)).totalSize, (await since(2999)).totalSize]).toEqual([1, 0]);
+  });
+
   test("a delete is 200 with JSON, also the second time", async () => {
     const { url, send, call } = await startMirror();
     const { id } = await send("ask");
@@ -144,6 +156,17 @@ describe("JSON-RPC", () => {
       expect([response.status, response.headers.get("content-type")]).toEqual([200, "application/json"]);
       expect(await response.json()).toMatchObject({ id: "r1", error: { code: -32001 } });
     }
+  });
+
+  test.each([
+    ["a client of 0.3", "tasks/resubscribe", {}],
+    ["Go's client", "SubscribeToTask", { ...CURRENT, "user-agent": "Go-http-client/1.1" }],
+  ])("%s, which reads nothing else, is refused a stream in an ordinary frame", async (_, method, headers) => {
+    const response = await post((await startMirror()).url, rpcBody(method, { id: "missing" }), headers);
+    expect(response.headers.get("content-type")).toBe("text/event-stream");
+    expect(await response.text()).toMatch(
+      /^data: {"jsonrpc":"2.0","id":"r1","error":{"code":-32001,.*}\n\n$/,
+    );
   });
 
   test("a stream stays open while the agent waits for authorization elsewhere", async () => {
@@ -179,10 +202,10 @@ describe("the shapes of 0.3", () => {
     ]);
   });
 
-  test("the refusal of a JSON-RPC stream is an event, as clients of 0.3 read nothing else", async () => {
+  test("a JSON-RPC error has no data, which the Go SDKs disagree on", async () => {
     const { url } = await startMirror();
-    const frames = await collect(framesOf(await post(url, rpcBody("tasks/resubscribe", { id: "missing" }))));
-    expect(frames).toMatchObject([{ id: "r1", error: { code: -32001 } }]);
+    const { error } = await json(post(url, rpcBody("tasks/get", { id: "missing" })));
+    expect(error).toEqual({ code: -32001, message: 'There is no task "missing"' });
   });
 
   test("HTTP+JSON follows the proto, where a configuration without `blocking` does not wait", async () => {

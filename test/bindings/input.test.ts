@@ -210,7 +210,7 @@ describe("0.3", () => {
       const sent = { kind: "message", messageId: "m", role: "user", parts: [{ kind: "text", text: "hi" }] };
       await expect(caller.wire("SendMessage", { message: { ...sent, ...fields } })).rejects.toMatchObject({
         code: "INVALID_PARAMS",
-        fields: [field],
+        message: expect.stringContaining(`: ${field} `),
       });
       expect(run).not.toHaveBeenCalled();
     }

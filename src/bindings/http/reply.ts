@@ -22,7 +22,7 @@ export interface Envelope {
   /** The text before and after the JSON of a response or an event. */
   readonly before: string;
   readonly after: string;
-  /** Whether the caller reads a 200 to a streaming call only as a stream, so that a refusal must be an event. */
+  /** Whether the caller reads a 200 to a streaming call only as a stream. An error is then an ordinary frame. */
   readonly expectsStream?: boolean;
   /** The HTTP status and the JSON text of an error. */
   failure(error: A2AError): { status: number; body: string };

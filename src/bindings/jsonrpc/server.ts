@@ -4,7 +4,6 @@ import { A2AError, quote, toWireError } from "../../protocol/errors.ts";
 import { isObject } from "../../protocol/json.ts";
 import { PROTOCOL_VERSION } from "../../protocol/names.ts";
 import { isOperation, OPERATION_NAMES } from "../../protocol/operations.ts";
-import { v03ErrorObject } from "../../protocol/v03/errors.ts";
 import { V03, V03_OPERATIONS } from "../../protocol/v03/names.ts";
 import { answer } from "../http/answer.ts";
 import { JSON_TYPE } from "../http/body.ts";
@@ -26,8 +25,10 @@ class RpcEnvelope implements Envelope {
   id = "null";
   /** Whether the caller reads errors as 0.3 spells them. */
   old: boolean;
+  readonly #exchange: Exchange;
 
-  constructor(old: boolean) {
+  constructor(exchange: Exchange, old: boolean) {
+    this.#exchange = exchange;
     this.old = old;
   }
 
@@ -35,17 +36,17 @@ class RpcEnvelope implements Envelope {
     return `{"jsonrpc":"2.0","id":${this.id},"result":`;
   }
 
+  /** The clients of 0.3 lose a plain error, and Go's takes it for a stream that ended well. The others prefer one. */
   get expectsStream(): boolean {
-    return this.old;
+    return this.old || this.#exchange.header("user-agent")?.startsWith("Go-http-client/") === true;
   }
 
   failure(error: A2AError): { status: number; body: string } {
-    const wire = toWireError(error);
-    const spelled = this.old
-      ? v03ErrorObject(wire)
-      : { code: wire.jsonrpc, message: wire.message, data: wire.details };
+    const { http, jsonrpc: code, message, details } = toWireError(error);
+    // In 0.3 one Go SDK fails on `data` that is a list, and another on an object.
+    const spelled = { code, message, data: this.old ? undefined : details };
     return {
-      status: OWN_STATUSES.has(wire.http) ? wire.http : 200,
+      status: OWN_STATUSES.has(http) ? http : 200,
       body: `{"jsonrpc":"2.0","id":${this.id},"error":${JSON.stringify(spelled)}}`,
     };
   }
@@ -82,7 +83,7 @@ export async function serveJsonRpc(
   values?: PathFields,
 ): Promise<void> {
   const named = namedVersion(exchange);
-  const envelope = new RpcEnvelope((named ?? V03) === V03 && versions.includes(V03));
+  const envelope = new RpcEnvelope(exchange, (named ?? V03) === V03 && versions.includes(V03));
   try {
     // Waiting for a value that is already there would cost a turn of the microtask queue.
     const admission = service.admit(exchange);

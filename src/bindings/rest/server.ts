@@ -4,7 +4,7 @@ import { A2AError, quote, toWireError } from "../../protocol/errors.ts";
 import { type Field, fieldsOf, snakeCase } from "../../protocol/fields.ts";
 import { isObject } from "../../protocol/json.ts";
 import { OPERATIONS, type OperationName } from "../../protocol/operations.ts";
-import { toV03Error, v03ErrorObject } from "../../protocol/v03/errors.ts";
+import { toV03Error } from "../../protocol/v03/errors.ts";
 import { V03 } from "../../protocol/v03/names.ts";
 import { answer } from "../http/answer.ts";
 import { A2A_JSON_TYPE, JSON_TYPE } from "../http/body.ts";
@@ -24,9 +24,10 @@ function failure(error: A2AError, status?: number): ReturnType<Envelope["failure
   return { status: code, body: JSON.stringify({ error: { code, status: grpc, message, details } }) };
 }
 
+/** In 0.3 the body is the error object of JSON-RPC. */
 function v03Failure(error: A2AError): ReturnType<Envelope["failure"]> {
-  const old = toV03Error(error);
-  return { status: old.http, body: JSON.stringify({ ...v03ErrorObject(old), type: old.type }) };
+  const { http, jsonrpc: code, message, details, type } = toV03Error(error);
+  return { status: http, body: JSON.stringify({ code, message, data: { details }, type }) };
 }
 
 const PLAIN: Envelope = { contentType: JSON_TYPE, before: "", after: "", failure };
@@ -51,10 +52,15 @@ function queryValue(text: string, { type }: Field): unknown {
   return type === "TaskState" && /^\d+$/.test(text) ? Number(text) : text;
 }
 
+/** The Go SDK sends this filter by its name in a draft of 1.0. To ignore it would list too much. */
+function draftValue(exchange: Exchange, name: string): string | undefined {
+  return name === "statusTimestampAfter" ? exchange.query("lastUpdatedAfter") : undefined;
+}
+
 function queryFields(exchange: Exchange, operation: OperationName): Fields {
   const fields: Fields = {};
   for (const [name, field] of fieldsOf(OPERATIONS[operation].request)) {
-    const text = exchange.query(name) ?? exchange.query(snakeCase(name));
+    const text = exchange.query(name) ?? exchange.query(snakeCase(name)) ?? draftValue(exchange, name);
     if (text) fields[name] = queryValue(text, field);
   }
   return fields;

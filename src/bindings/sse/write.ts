@@ -51,8 +51,9 @@ export class EventStream implements EventSink, Subscription, Watched {
   fail(error: A2AError): void {
     if (this.#closed) return;
     const { status, body } = this.#envelope.failure(error);
-    if (this.#response || (status === 200 && this.#envelope.expectsStream)) {
-      this.#put(`event: error\ndata: ${body}\n\n`);
+    const { expectsStream } = this.#envelope;
+    if (this.#response || (status === 200 && expectsStream)) {
+      this.#put(`${expectsStream ? "" : "event: error\n"}data: ${body}\n\n`);
       this.#response?.end();
     } else sendFailure(this.#exchange, this.#envelope, error);
     this.#finish();

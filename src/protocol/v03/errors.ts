@@ -27,14 +27,6 @@ export function toV03Error(error: A2AError): V03Error {
   };
 }
 
-/**
- * The error object of JSON-RPC, which is also the body of an HTTP+JSON error. `data` is an object, as 0.3 clients
- * expect, where 1.0 has a list.
- */
-export function v03ErrorObject({ jsonrpc, message, details }: WireError): object {
-  return { code: jsonrpc, message, data: { details } };
-}
-
 /** The code that a name such as `TaskNotFoundError` stands for. */
 export function codeOfV03Type(type: string): WireErrorCode | undefined {
   const code = type.replace(/\B[A-Z]/g, "_$&").toUpperCase();
