@@ -4,7 +4,7 @@ const layers = [
   ["card", "agent", "store", "auth"],
   ["engine", "push", "bindings"],
   ["server", "client", "delegation"],
-  ["integrations", "registry", "check"],
+  ["integrations", "registry", "check", "inspector"],
   ["cli"],
 ];
 

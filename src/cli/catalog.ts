@@ -2,7 +2,7 @@
 
 import { CALLING_COMMANDS, CONFIG_SHOW } from "./calling-commands.ts";
 import { type Command, pickFrom } from "./command.ts";
-import { OUTPUT_FLAGS, SERVE_FLAGS } from "./shared-flags.ts";
+import { AGENT_FLAGS, OUTPUT_FLAGS, SERVE_FLAGS } from "./shared-flags.ts";
 
 /** What each word that only groups commands is for. */
 export const GROUPS: Readonly<Record<string, string>> = {
@@ -15,11 +15,21 @@ export const GROUPS: Readonly<Record<string, string>> = {
   config: "Show the settings",
 };
 
+const INSPECT: Command = {
+  name: "inspect",
+  summary: "Open an agent in the inspector, in your browser",
+  details:
+    "The inspector shows the card, a conversation, the tasks, and each request and frame as it happens.",
+  flags: [...AGENT_FLAGS, { name: "port", value: "n", help: "the inspector's port: a free one by default" }],
+  examples: ["parley inspect -a https://hotels.example.com", "parley inspect -a localhost:8080 --port 9000"],
+  load: () => import("./commands/inspect.ts"),
+};
+
 const keys = pickFrom(() => import("./commands/keys.ts"));
 
 /** The commands, under the headings that the help gives them. */
 export const CATALOG: Readonly<Record<string, readonly Command[]>> = {
-  "Call an agent": [...CALLING_COMMANDS],
+  "Call an agent": [...CALLING_COMMANDS, INSPECT],
   "Build an agent": [
     {
       name: "init",
@@ -28,6 +38,20 @@ export const CATALOG: Readonly<Record<string, readonly Command[]>> = {
       flags: [],
       examples: ["parley init my-agent"],
       load: () => import("./commands/init.ts"),
+    },
+    {
+      name: "dev",
+      args: "<file>",
+      summary: "Serve an agent with the inspector, and reload it on save",
+      details:
+        "It listens on loopback only, and keeps its tasks across reloads. If the agent has auth, the inspector " +
+        "calls it with the credential that a flag gives, or else with the first key in PARLEY_API_KEYS.",
+      flags: [
+        ...SERVE_FLAGS.filter(({ name }) => name !== "host" && name !== "public-url"),
+        ...AGENT_FLAGS.filter(({ name }) => ["bearer", "api-key", "basic"].includes(name)),
+      ],
+      examples: ["parley dev agent.ts", "parley dev agent.ts --port 3000 --store memory"],
+      load: () => import("./commands/dev.ts"),
     },
     {
       name: "serve",

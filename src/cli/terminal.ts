@@ -16,10 +16,7 @@ export const safeText = (text: string): string => text.replaceAll("\r\n", "\n").
 /** The same, on one line. */
 export const safeLine = (text: string): string => safeText(text).replaceAll("\n", "\\n");
 
-/** A value as one word of a shell command that a person may paste. */
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
+export { shellWord } from "../protocol/shell.ts";
 
 /** A colour or a weight. */
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";

@@ -6,7 +6,8 @@ import type { Observation } from "./options.ts";
 /** Reports the traffic of one try. */
 export type Reporter = (traffic: Pick<Observation, "type"> & Partial<Observation>) => void;
 
-const MASK = "***";
+/** What stands in for a secret. */
+export const MASK = "***";
 const SECRET_HEADER = /auth(?!enticate)|cookie|key|token|secret|passw|credential|signature|session/i;
 /** The secrets of a webhook config. In JSON these quotes cannot stand inside a string. */
 const SECRET_FIELD = /("(?:token|credentials)"\s*:\s*")(?:[^"\\]|\\.)*"/g;

@@ -73,6 +73,12 @@ export function apiKey(options: ApiKeyOptions): Scheme {
  * A name may come twice, during a rotation. No error quotes the text, since any of it may be a key.
  */
 export function apiKeysFromEnvironment(text: string | undefined): Scheme | undefined {
+  const keys = readApiKeys(text);
+  return keys && apiKey({ keys });
+}
+
+/** The keys in the text of `PARLEY_API_KEYS`, by their holders. */
+export function readApiKeys(text: string | undefined): Record<string, string[]> | undefined {
   if (text === undefined) return undefined;
   // `docker run --env-file` leaves the quotes on a value.
   const entries = text
@@ -89,5 +95,5 @@ export function apiKeysFromEnvironment(text: string | undefined): Scheme | undef
       throw new TypeError(`Entry ${index + 1} of PARLEY_API_KEYS is not one name and one key. ${form}`);
     keys.set(id.trim(), [...(keys.get(id.trim()) ?? []), key]);
   }
-  return apiKey({ keys: Object.fromEntries(keys) });
+  return Object.fromEntries(keys);
 }

@@ -1,0 +1,80 @@
+// An agent's text as Markdown. HTML in it is shown as text, and what marked makes is still sanitised.
+
+import DOMPurify from "dompurify";
+import { Lexer, Marked } from "marked";
+import { type ComponentChildren, createElement, type JSX } from "preact";
+import { useRef } from "preact/hooks";
+import { Image, Link } from "./remote.tsx";
+
+/** Some inputs cost marked quadratic time, so longer text is shown as it is. */
+const MAX_TEXT = 300_000;
+const MAX_BLOCK = 20_000;
+
+const escapeHtml = (text: string): string =>
+  text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+const marked = new Marked({
+  breaks: true,
+  tokenizer: { html: () => undefined, tag: () => undefined },
+  renderer: { html: ({ text }) => escapeHtml(text), checkbox: ({ checked }) => (checked ? "☑ " : "☐ ") },
+});
+
+const ALLOWED_TAGS =
+  "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr img li ol p pre strong table tbody td th thead tr ul".split(
+    " ",
+  );
+const ALLOWED_ATTR = ["href", "src", "alt", "start", "align"];
+
+function toChildren(node: Node): ComponentChildren {
+  if (!(node instanceof Element)) return node.textContent;
+  const children = [...node.childNodes].map(toChildren);
+  if (node.localName === "a") return <Link href={node.getAttribute("href")}>{children}</Link>;
+  if (node.localName === "img") {
+    const src = node.getAttribute("src") ?? "";
+    return <Image key={src} src={src} alt={node.getAttribute("alt") ?? ""} />;
+  }
+  return createElement(
+    node.localName,
+    Object.fromEntries([...node.attributes].map(({ name, value }) => [name, value])),
+    children,
+  );
+}
+
+const plain = (text: string): JSX.Element => <p class="verbatim">{text}</p>;
+
+function renderBlock(source: string): ComponentChildren {
+  const html = marked.parse(source, { async: false });
+  const clean = DOMPurify.sanitize(html, { ALLOWED_TAGS, ALLOWED_ATTR, RETURN_DOM_FRAGMENT: true });
+  return [...(clean?.childNodes ?? [])].map(toChildren);
+}
+
+/** Each block's source, and what it shows. A block that `known` has is not parsed again. */
+function renderBlocks(
+  text: string,
+  known: ReadonlyMap<string, ComponentChildren>,
+): [string, ComponentChildren][] {
+  const blocks = new Lexer(marked.defaults).blockTokens(text.replace(/\r\n?/g, "\n"));
+  const definitions = blocks.flatMap(({ type, raw }) => (type === "def" ? [raw] : [])).join("\n");
+  return blocks
+    .filter(({ type }) => type !== "space" && type !== "def")
+    .map(({ type, raw }) => {
+      const source = definitions && type !== "code" && raw.includes("]") ? `${definitions}\n\n${raw}` : raw;
+      const isTooLong = type !== "code" && source.length > MAX_BLOCK;
+      return [source, known.get(source) ?? (isTooLong ? plain(raw) : renderBlock(source))];
+    });
+}
+
+/** Markdown that may still be growing. */
+export function Markdown({ text }: { text: string }): JSX.Element {
+  const last = useRef<{ text: string; blocks: [string, ComponentChildren][] }>({ text: "", blocks: [] });
+  if (last.current.text !== text) {
+    let blocks: [string, ComponentChildren][] = [["", plain(text)]];
+    try {
+      if (text.length <= MAX_TEXT) blocks = renderBlocks(text, new Map(last.current.blocks));
+    } catch {
+      // Quotes or lists that nest thousands deep overflow the parser's stack.
+    }
+    last.current = { text, blocks };
+  }
+  return <div class="markdown">{last.current.blocks.map(([, shown]) => shown)}</div>;
+}

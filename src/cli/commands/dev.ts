@@ -1,0 +1,59 @@
+import { readApiKeys } from "../../auth/server/api-key.ts";
+import { deferred } from "../../engine/deferred.ts";
+import { DevServer } from "../../inspector/dev-server.ts";
+import { closeOnSignal } from "../../server/signals.ts";
+import { serveOptions } from "../agent-file.ts";
+import type { Invocation } from "../command.ts";
+import { credentialsOf } from "../credentials.ts";
+import { messageOf } from "../failure.ts";
+import { readText } from "../files.ts";
+import { resolveReference } from "../reference.ts";
+import { Reloader } from "../reloader.ts";
+import { tell } from "../terminal.ts";
+
+/** `parley dev`. A wrong flag or a missing file ends it. Whatever a save can mend is shown, and waited out. */
+export async function run({ args: [file = ""], flags, output }: Invocation): Promise<void> {
+  readText(file, "the agent file");
+  const { port } = serveOptions(flags, {});
+  // A save during the first load waits for the port.
+  const started = deferred<void>();
+  let reloads = started.promise;
+  const reloader = new Reloader(file, () => {
+    reloads = reloads.then(async () => {
+      if (await serve(reloader.load())) tell("Reloaded", file, "green");
+    });
+  });
+
+  const first = reloader.load();
+  const ownPort = await first.then(
+    ({ options }) => options.port,
+    () => undefined,
+  );
+  const server = await DevServer.open(file, port ?? ownPort ?? 8080);
+  const { url } = server.inspector;
+  const [apiKey] = Object.values(readApiKeys(process.env.PARLEY_API_KEYS) ?? {}).flat();
+  const credentials =
+    (await credentialsOf(flags, resolveReference(url))) ?? (apiKey ? { apiKey } : undefined);
+
+  async function serve(loading: typeof first): Promise<boolean> {
+    try {
+      const { agents, options } = await loading;
+      await server.serve(agents, serveOptions(flags, options), credentials);
+      return true;
+    } catch (error) {
+      const text = flags.redact(messageOf(error));
+      server.inspector.showLoadError(text);
+      tell("Error", text, "red");
+      return false;
+    }
+  }
+
+  await serve(first);
+  started.resolve();
+  closeOnSignal(async () => {
+    reloader.close();
+    await server.close();
+  });
+  output.field("Listening", url);
+  output.field("Inspector", `${url}/`);
+}
