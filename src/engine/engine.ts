@@ -4,7 +4,7 @@ import { A2AError } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
 import type { Logger } from "../protocol/logger.ts";
 import type { Message } from "../protocol/types.ts";
-import type { Home, Store } from "../store/contract.ts";
+import type { Store } from "../store/contract.ts";
 import type { Delegator } from "./children.ts";
 import { Committer } from "./committer.ts";
 import { waitAtMost } from "./deferred.ts";
@@ -12,7 +12,7 @@ import { Feeds } from "./feeds.ts";
 import { continueTask } from "./intake.ts";
 import { findTask } from "./queries.ts";
 import { CUT_SHORT } from "./recovery.ts";
-import type { Limits, Runtime, Settings } from "./runtime.ts";
+import type { Abandoned, Limits, Runtime, Settings } from "./runtime.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Upkeep } from "./upkeep.ts";
 import { Watcher } from "./watcher.ts";
@@ -37,7 +37,7 @@ export class Engine implements Runtime {
   readonly delegator: Delegator;
   readonly feeds: Feeds;
   readonly scheduler: Scheduler;
-  readonly abandoned = new Map<string, Home>();
+  readonly abandoned = new Map<string, Abandoned>();
   readonly #upkeep = new Upkeep(this);
   readonly #watcher = new Watcher(this);
   #unwatch: (() => void) | undefined;
@@ -58,9 +58,13 @@ export class Engine implements Runtime {
     this.scheduler = new Scheduler(this.limits);
   }
 
+  get storeAnswers(): boolean {
+    return this.#upkeep.healthy;
+  }
+
   /** Whether the node takes new turns, and its store answers. */
   get ready(): boolean {
-    return this.#upkeep.healthy && !this.scheduler.draining;
+    return this.storeAnswers && !this.scheduler.draining;
   }
 
   /** Joins the store's nodes. The node may take leases from then on. */

@@ -56,6 +56,11 @@ async function begin(
   create?: TaskWrite["create"],
 ): Promise<Begun | Exclude<Committed, "done">> {
   const { scheduler } = runtime;
+  // Each message that fails leaves an entry for recovery, so in an outage those would pile up without end.
+  if (!runtime.storeAnswers && runtime.abandoned.size > 0) {
+    const message = "The server's store is not available. Try again shortly";
+    throw new A2AError("UNAVAILABLE", message, { retryAfterMs: 1000 });
+  }
   const snapshot = journal.text;
   const inline = webhook?.({ taskId: journal.id, seq: journal.seq, task: taskJson(snapshot) });
   const place = scheduler.reserve();

@@ -122,15 +122,18 @@ export class Journal implements WriteSource {
     this.#pending = new Pending();
     const { committer, abandoned } = this.#runtime;
     // Recovery must not take this commit for an earlier one whose fate was unknown.
-    const wasAbandoned = abandoned.delete(this.id);
+    const earlier = abandoned.get(this.id);
+    abandoned.delete(this.id);
     try {
       const result = await committer.commit(write);
       if (result === "done") this.#committed(write);
-      else if (wasAbandoned) abandoned.set(this.id, this.home);
+      else if (earlier) abandoned.set(this.id, earlier);
       return result;
     } catch (error) {
       // A connection can drop after its commit.
-      if (wasAbandoned || (error instanceof StoreError && error.transient)) abandoned.set(this.id, this.home);
+      const entry = abandoned.get(this.id) ?? earlier;
+      if (entry || (error instanceof StoreError && error.transient))
+        abandoned.set(this.id, entry ? { ...entry } : { home: this.home, unstartedAt: this.epoch + 1 });
       throw error;
     }
   }
@@ -326,7 +329,7 @@ export class Journal implements WriteSource {
   #fail(error: StoreError): void {
     const { logger, abandoned, feeds } = this.#runtime;
     logger.error({ err: error, taskId: this.id }, "A turn was stopped, because the store could not save it");
-    abandoned.set(this.id, this.home);
+    abandoned.set(this.id, { home: this.home });
     feeds.interrupt(this.id);
     this.lose();
   }

@@ -1,11 +1,11 @@
 // What becomes of a turn whose node is gone.
 
 import { isActive } from "../protocol/states.ts";
-import { type Home, scopeOf } from "../store/contract.ts";
+import { scopeOf } from "../store/contract.ts";
 import { lastCallerMessage } from "./intake.ts";
 import { Journal } from "./journal.ts";
 import { notesOf } from "./notes.ts";
-import type { Runtime } from "./runtime.ts";
+import type { Abandoned, Runtime } from "./runtime.ts";
 import { Turn } from "./turn.ts";
 
 /** What the caller reads when a turn was cut short, and may not run again. */
@@ -13,21 +13,26 @@ export const CUT_SHORT =
   "The server stopped while the agent was working on this task, so the work was cut short. It may be partly done.";
 
 /** Runs or ends an abandoned task, if this node holds its lease and has no turn for it. Rejects with a `StoreError`. */
-export async function recover(runtime: Runtime, id: string, home: Home): Promise<void> {
-  const { scheduler, logger, limits } = runtime;
+export async function recover(runtime: Runtime, id: string, entry: Abandoned): Promise<void> {
+  const { scheduler, logger, limits, abandoned } = runtime;
+  const { home, unstartedAt } = entry;
   const task = await runtime.store.load(scopeOf(home), id);
+  // Another write may have been tried meanwhile, which the task as it was read does not show.
+  if (abandoned.get(id) !== entry) return;
+  abandoned.delete(id);
   const agent = runtime.agents.get(home.agent);
   if (!task || !agent || task.holder !== runtime.node || !isActive(task.state)) return;
-  if (!runtime.abandoned.delete(id)) return;
   const held = scheduler.turns.get(id);
   if (held && held.journal.epoch >= task.epoch) return;
   held?.lose(task.state);
   runtime.feeds.advance(id, task.seq);
 
   const notes = notesOf(task);
-  const hadStarted = task.state === "TASK_STATE_WORKING";
+  // As SUBMITTED the turn commits before its handler runs, and so finds out if the task has moved on since.
+  const state = task.epoch === unstartedAt ? "TASK_STATE_SUBMITTED" : task.state;
+  const hadStarted = state === "TASK_STATE_WORKING";
   const assignment = { agent, notes, message: lastCallerMessage(task) };
-  const turn = new Turn(runtime, new Journal(runtime, task, true), assignment, hadStarted);
+  const turn = new Turn(runtime, new Journal(runtime, { ...task, state }, true), assignment, hadStarted);
   const tries = (notes.cuts ?? 0) + 1;
   const fields = { agent: agent.id, taskId: id };
   if (!hadStarted) logger.debug(fields, "Running a turn that had not started");

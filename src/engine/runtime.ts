@@ -52,6 +52,13 @@ export interface Settings {
   readonly waitUntil: ((work: Promise<unknown>) => void) | undefined;
 }
 
+/** A task that waits for recovery. */
+export interface Abandoned {
+  readonly home: Home;
+  /** At this epoch no handler has run, though the store may say WORKING. */
+  readonly unstartedAt?: number;
+}
+
 /** One node's engine, as its parts see it. */
 export interface Runtime extends Settings {
   readonly node: string;
@@ -60,7 +67,9 @@ export interface Runtime extends Settings {
   readonly feeds: Feeds;
   readonly scheduler: Scheduler;
   /** Tasks whose lease this node may hold with no turn behind it, because a write failed. */
-  readonly abandoned: Map<string, Home>;
+  readonly abandoned: Map<string, Abandoned>;
+  /** Whether the store answered the upkeep the last time that it was asked. */
+  readonly storeAnswers: boolean;
   /** Learns from the store what has become of these tasks, and tells their turns and readers. */
   refresh(ids: readonly string[]): void;
 }

@@ -6,7 +6,10 @@ import type { Runtime } from "./runtime.ts";
 /** Within one lease time-out, a node renews this often, and looks for lapsed leases this often. */
 const RENEWALS = 4;
 const SWEEPS = 10;
+/** A turn that is handed over must not wait long, however long the leases are. */
+const MAX_SWEEP_MS = 1000;
 const TAKEN_AT_ONCE = 256;
+const RECOVERED_AT_ONCE = 16;
 const PRUNE_EVERY_MS = 60_000;
 
 /** A node's timed work. */
@@ -25,7 +28,8 @@ export class Upkeep {
   }
 
   start(): void {
-    this.#timer = setInterval(() => this.#tick(), this.#runtime.leaseTimeoutMs / SWEEPS).unref();
+    const everyMs = Math.min(this.#runtime.leaseTimeoutMs / SWEEPS, MAX_SWEEP_MS);
+    this.#timer = setInterval(() => this.#tick(), everyMs).unref();
     this.#tick();
   }
 
@@ -64,12 +68,13 @@ export class Upkeep {
       await this.renew();
       const room = Math.min(scheduler.room, TAKEN_AT_ONCE);
       const taken = room > 0 ? await store.takeLapsed(node, [...agents.keys()], room) : [];
-      for (const { id, home } of taken) abandoned.set(id, home);
+      for (const { id, home } of taken) abandoned.set(id, { home });
       more = taken.length === TAKEN_AT_ONCE;
-      for (const [id, home] of scheduler.draining ? [] : [...abandoned]) {
+      for (const left = [...abandoned]; left.length > 0 && !scheduler.draining; ) {
         await this.renew();
-        await recover(this.#runtime, id, home);
-        abandoned.delete(id);
+        await Promise.all(
+          left.splice(0, RECOVERED_AT_ONCE).map(([id, entry]) => recover(this.#runtime, id, entry)),
+        );
       }
     }
   }
