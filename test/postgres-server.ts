@@ -20,7 +20,8 @@ export function postgresFolder() {
   return folders.find((folder) => ["initdb", "postgres"].every((name) => existsSync(join(folder, name))));
 }
 
-async function freePort() {
+/** A loopback port that nothing listens on. */
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
@@ -35,67 +36,62 @@ function account() {
   return { uid, gid };
 }
 
+/** A temporary folder that a server may use. */
+export function ownedFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "parley-postgres-"));
+  const { uid, gid } = account();
+  if (uid) chownSync(folder, uid, gid);
+  return { folder, remove: () => rmSync(folder, { recursive: true, force: true }) };
+}
+
 // The server stops, with no time to tidy up, when its input closes. So it cannot outlive a test run that is killed.
-const UNTIL_INPUT_ENDS = '"$@" & server=$!; (read _ <&3; kill -QUIT $server) 2>/dev/null & wait $server';
+const UNTIL_INPUT_ENDS =
+  'exec 3<&0; "$@" & server=$!; (read _ <&3; kill -$0 $server) 2>/dev/null & wait $server';
+
+/** Resolves once the server has logged `ready`, with the function that sends it `signal` and waits for its end. */
+export async function startDaemon(command, cwd, ready, signal = "TERM") {
+  const shell = spawn("sh", ["-c", UNTIL_INPUT_ENDS, signal, ...command], {
+    ...account(),
+    cwd,
+    stdio: ["pipe", "ignore", "pipe"],
+  });
+  const exited = once(shell, "exit");
+  let log = "";
+  await new Promise((resolve, reject) => {
+    shell.stderr.on("data", (text) => {
+      log = log.slice(-4000) + text;
+      if (log.includes(ready)) resolve(undefined);
+    });
+    exited.then(() => reject(new Error(`${command[0]} did not start:\n${log}`)));
+  });
+  return async () => {
+    shell.stdin.end();
+    await exited;
+  };
+}
 
 /** Makes a database and starts its server. `settings` are those of postgresql.conf. */
 export async function startPostgres(settings = { fsync: "off", max_connections: 300 }) {
   const programs = postgresFolder();
-  const folder = mkdtempSync(join(tmpdir(), "parley-postgres-"));
-  const as = { ...account(), cwd: folder };
+  const { folder, remove } = ownedFolder();
   const [password, port, data] = [randomUUID(), await freePort(), join(folder, "data")];
   writeFileSync(join(folder, "password"), password);
-  if (as.uid) chownSync(folder, as.uid, as.gid);
-  const making = [
-    "-U",
-    "parley",
-    "--pwfile=password",
-    "--auth=md5",
-    "-E",
-    "UTF8",
-    "--no-locale",
-    "--no-sync",
-    data,
-  ];
-  execFileSync(join(programs, "initdb"), making, as);
+  const making = "-U parley --pwfile=password --auth=md5 -E UTF8 --no-locale --no-sync data".split(" ");
+  execFileSync(join(programs, "initdb"), making, { ...account(), cwd: folder });
   const all = { port, listen_addresses: "127.0.0.1", unix_socket_directories: "", ...settings };
-  const command = [
-    join(programs, "postgres"),
-    "-D",
-    data,
-    ...Object.entries(all).map(([name, value]) => `--${name}=${value}`),
-  ];
-
-  let end = async () => {};
-  async function start() {
-    const shell = spawn("sh", ["-c", `exec 3<&0; ${UNTIL_INPUT_ENDS}`, "sh", ...command], {
-      ...as,
-      stdio: ["pipe", "ignore", "pipe"],
-    });
-    const exited = once(shell, "exit");
-    end = async () => {
-      shell.stdin.end();
-      await exited;
-    };
-    let log = "";
-    await new Promise((resolve, reject) => {
-      shell.stderr.on("data", (text) => {
-        log = log.slice(-4000) + text;
-        if (log.includes("ready to accept connections")) resolve(undefined);
-      });
-      exited.then(() => reject(new Error(`Postgres did not start:\n${log}`)));
-    });
-  }
-  await start();
+  const flags = Object.entries(all).map(([name, value]) => `--${name}=${value}`);
+  const start = () =>
+    startDaemon([join(programs, "postgres"), "-D", data, ...flags], folder, "ready to accept", "QUIT");
+  let end = await start();
   return {
     url: `postgres://parley:${password}@127.0.0.1:${port}/postgres`,
     folder: data,
-    /** Stops it as a crash would. `start` then recovers from its log. */
-    crash: () => end(),
-    start,
-    async stop() {
+    /** Stops it as a crash would, and once `meanwhile` is done, starts it again. It recovers from its log. */
+    async restart(meanwhile) {
       await end();
-      rmSync(folder, { recursive: true, force: true });
+      await meanwhile();
+      end = await start();
     },
+    stop: () => end().then(remove),
   };
 }

@@ -11,7 +11,7 @@ export type Value = string | number | boolean | Buffer | null | readonly (string
 
 /** How long a connection may take to open or to come free, and a statement to be answered. */
 const CONNECT_MS = 5000;
-const ANSWER_MS = 30_000;
+const ANSWER_MS = 15_000;
 
 /** Writes have their own connections, so that no crowd of readers delays a commit or a lease. */
 const CONNECTIONS = { reads: 6, writes: 4 };

@@ -1,5 +1,5 @@
 import { StoreError } from "../contract.ts";
-import type { Database } from "./database.ts";
+import { type Database, toStoreError } from "./database.ts";
 import { createText, functionName, type Routine } from "./routines.ts";
 
 const OLDEST_POSTGRES = 14;
@@ -179,6 +179,13 @@ async function missing(database: Database, routines: readonly Routine[]): Promis
   ].join("");
 }
 
+function withAdvice(error: StoreError): StoreError {
+  if (error.transient) return error;
+  return new StoreError(
+    `${error.message}. Choose a schema for Parley alone, and a role that owns it or may create it`,
+  );
+}
+
 /** Brings a schema to the latest format. One that is there already needs no right to create anything. */
 export async function migrate(database: Database, routines: readonly Routine[]): Promise<void> {
   const { schema } = database;
@@ -191,7 +198,7 @@ export async function migrate(database: Database, routines: readonly Routine[]):
     } catch (error) {
       // Of the nodes that start together, all but the first find their work done, and are rolled back.
       const left = await missing(database, routines);
-      if (left === script) throw error;
+      if (left === script) throw withAdvice(toStoreError(error));
       script = left;
     }
   }

@@ -28,7 +28,8 @@ export const RENEW: Routine = {
  * The nodes that `_node` must take nothing from. A holder lapses only while the taker is there to see it: when the
  * database comes back, the first node to reach it must not take the turns of the others.
  */
-const LIVE_NODES = `ARRAY(SELECT node FROM nodes WHERE _now < ttl + greatest(renewed_at, (
+const LIVE_NODES = `ARRAY(SELECT node FROM nodes WHERE _now < ttl + greatest(renewed_at,
+  extract(epoch FROM pg_postmaster_start_time()) * 1000, (
     SELECT CASE WHEN _now > renewed_at + ttl / 2 THEN _now ELSE resumed_at END FROM nodes WHERE node = _node
   ))) || _node`;
 
