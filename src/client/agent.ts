@@ -1,12 +1,12 @@
 // An agent somewhere else, and `connect`, which finds it.
 
-import { createAuthorizer } from "../auth/client/authorizer.ts";
 import type { CardProblem } from "../card/read-problems.ts";
 import type { Verification } from "../card/verify-types.ts";
 import type { AgentCard, AgentInterface } from "../protocol/card-types.ts";
 import type { Content } from "../protocol/content.ts";
 import type { Task } from "../protocol/types.ts";
 import type { ProtocolVersion } from "../protocol/v03/names.ts";
+import { authorizerFor } from "./authorize.ts";
 import { Connection } from "./connection.ts";
 import { Conversation, type ConversationOptions } from "./conversation.ts";
 import { type AgentSource, type Discovery, discover, urlOfSource } from "./discovery.ts";
@@ -101,7 +101,7 @@ export async function connect(source: AgentSource, options: ConnectOptions = {})
   const discovery = await discover(source, options);
   const { card } = discovery;
   const { credentials, fetch } = options;
-  const authorizer = createAuthorizer({ credentials, url: urlOfSource(source)?.href, card, fetch });
+  const authorizer = await authorizerFor({ credentials, url: urlOfSource(source)?.href, card, fetch });
   const endpoints = chooseEndpoints(discovery, options, authorizer);
   return new RemoteAgent(new Connection(card, endpoints, authorizer, options), discovery);
 }

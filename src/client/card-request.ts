@@ -7,6 +7,7 @@ import { A2AError } from "../protocol/errors.ts";
 import { PROTOCOL_VERSION, VERSION_HEADER } from "../protocol/names.ts";
 import { parseHttpUrl } from "../protocol/origins.ts";
 import { Attempt } from "./attempt.ts";
+import { ANONYMOUS } from "./authorize.ts";
 import { conditionsOf, type KeptCard, keepCard, keptCards } from "./card-cache.ts";
 import type { ConnectOptions } from "./options.ts";
 import { beforeRetry, timeoutOr } from "./waits.ts";
@@ -38,12 +39,12 @@ export function isCardMissing(error: unknown): boolean {
 async function exchange(
   address: URL,
   options: ConnectOptions,
-  authorizer: Authorizer,
+  authorizer: Authorizer | undefined,
   kept: KeptCard | undefined,
 ) {
   const { signal, tls } = options;
   const url = withoutQuery(address.href);
-  const authorization = await authorizer.authorize({ url }, signal);
+  const authorization = (await authorizer?.authorize({ url }, signal)) ?? ANONYMOUS;
   const { certificate } = authorization;
   const http = await httpFor(options.fetch, certificate ? { ...tls, ...certificate } : tls);
   const headers = {
@@ -79,7 +80,7 @@ async function exchange(
 export async function requestCard(
   start: URL,
   options: ConnectOptions,
-  authorizer: Authorizer,
+  authorizer: Authorizer | undefined,
 ): Promise<{ text: string; url: string }> {
   const { version, headers, tls, credentials, retries, signal } = options;
   // A browser has a cache of its own. What depends on who asks, or how, is no one else's to reuse.

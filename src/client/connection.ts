@@ -20,6 +20,7 @@ import {
 import { readReply } from "../protocol/read.ts";
 import type { StreamResponse } from "../protocol/types.ts";
 import { Attempt } from "./attempt.ts";
+import { ANONYMOUS } from "./authorize.ts";
 import { REQUEST_TIMEOUT_MS } from "./card-request.ts";
 import type { Endpoint } from "./interfaces.ts";
 import type { CallOptions, ConnectOptions } from "./options.ts";
@@ -56,14 +57,14 @@ export class Connection {
   /** The interface that answered last, or else the best. */
   endpoint: Endpoint;
   readonly #endpoints: readonly Endpoint[];
-  readonly #authorizer: Authorizer;
+  readonly #authorizer: Authorizer | undefined;
   readonly #limits: WireLimits;
   readonly #timeoutMs: number;
 
   constructor(
     card: AgentCard,
     endpoints: [Endpoint, ...Endpoint[]],
-    authorizer: Authorizer,
+    authorizer: Authorizer | undefined,
     options: ConnectOptions,
   ) {
     this.card = card;
@@ -181,14 +182,14 @@ export class Connection {
 
   /** The transport, when nothing has to be waited for first. */
   #ready(call: Call): Transport | undefined {
-    return call.endpoint.transport && !this.options.credentials ? call.endpoint.transport : undefined;
+    return call.endpoint.transport && !this.#authorizer ? call.endpoint.transport : undefined;
   }
 
   async #prepare(call: Call): Promise<Transport> {
     const { endpoint, options } = call;
     call.authorization = undefined;
-    call.authorization = await this.#authorizer.authorize(endpoint.target, options.signal);
-    const { certificate } = call.authorization;
+    call.authorization = await this.#authorizer?.authorize(endpoint.target, options.signal);
+    const certificate = call.authorization?.certificate;
     const { tls, fetch } = this.options;
     endpoint.transport ??= await endpoint.factory({
       interface: endpoint.interface,
@@ -278,8 +279,6 @@ export class Connection {
     );
   }
 }
-
-const ANONYMOUS: Authorization = { headers: {}, refused: () => false };
 
 function withTenant<Request extends { tenant?: string }>(request: Request, { endpoint }: Call): Request {
   const { tenant } = endpoint.interface;

@@ -1,12 +1,11 @@
 // Finds an agent's card (§8.2), and decides whether to believe it.
 
-import { createAuthorizer } from "../auth/client/authorizer.ts";
 import { type CardReading, parseCard, readCard } from "../card/read.ts";
 import { acceptCard, type Verification } from "../card/verify.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { CARD_PATH, OLD_CARD_PATH } from "../protocol/names.ts";
-
 import { isLoopback, parseHttpUrl } from "../protocol/origins.ts";
+import { authorizerFor } from "./authorize.ts";
 import { isCardMissing, noCard, requestCard } from "./card-request.ts";
 import { type ConnectOptions, checkConnectOptions } from "./options.ts";
 
@@ -59,7 +58,7 @@ export async function discover(source: AgentSource, options: ConnectOptions = {}
   checkConnectOptions(options);
   const url = urlOfSource(source);
   if (!url) return admit(source, undefined, options);
-  const authorizer = createAuthorizer({
+  const authorizer = await authorizerFor({
     credentials: options.credentials,
     url: url.href,
     fetch: options.fetch,

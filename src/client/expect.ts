@@ -2,6 +2,7 @@
 
 import { printable } from "../bindings/client-errors.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
+import { jsonOrText } from "../protocol/json.ts";
 import { matchesMediaType } from "../protocol/media-types.ts";
 import { dataOf, textOf } from "../protocol/parts.ts";
 import type { Part, Task } from "../protocol/types.ts";
@@ -52,17 +53,13 @@ export async function checkData<Data>(
   schema: NonNullable<Expectation<Data>["schema"]>,
   origin: Origin,
 ): Promise<Data> {
-  let [value]: unknown[] = dataOf(parts);
-  if (value === undefined) {
-    const text = textOf(parts);
-    try {
-      value = JSON.parse(text);
-    } catch {
-      value = text;
-    }
-  }
-  const checked = await schema["~standard"].validate(value);
+  const [data] = dataOf(parts);
+  const text = textOf(parts);
+  const checked = await schema["~standard"].validate(data === undefined ? jsonOrText(text) : data);
   if (!checked.issues) return checked.value;
+  // An answer such as 42 may be meant as the text that it is.
+  const asText = data === undefined ? await schema["~standard"].validate(text) : checked;
+  if (!asText.issues) return asText.value;
   const faults = checked.issues.slice(0, MAX_REPORTED_ISSUES).map(({ path = [], message }) => {
     const keys = path.map((step) => String(typeof step === "object" ? step.key : step));
     return `${["data", ...keys].join(".")}: ${message}`;

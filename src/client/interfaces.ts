@@ -4,7 +4,7 @@ import type { Authorizer, Target } from "../auth/client/authorizer.ts";
 import { grpcOrigin } from "../bindings/grpc/client-address.ts";
 import { ON_NODE } from "../bindings/http/client-fetch.ts";
 import { jsonRpcTransport } from "../bindings/jsonrpc/client.ts";
-import { restTransport } from "../bindings/rest/client.ts";
+
 import type { Transport, TransportFactory } from "../bindings/transport.ts";
 import { bindingName, spokenVersion } from "../card/read-interfaces.ts";
 import type { AgentInterface } from "../protocol/card-types.ts";
@@ -30,7 +30,7 @@ export interface Endpoint {
 
 const BUILT_IN: Readonly<Record<string, TransportFactory | undefined>> = {
   JSONRPC: jsonRpcTransport,
-  "HTTP+JSON": restTransport,
+  "HTTP+JSON": async (target) => (await import("../bindings/rest/client.ts")).restTransport(target),
   GRPC: ON_NODE
     ? async (target) => (await import("../bindings/grpc/client.ts")).grpcTransport(target)
     : undefined,
@@ -40,7 +40,7 @@ const BUILT_IN: Readonly<Record<string, TransportFactory | undefined>> = {
 export function chooseEndpoints(
   { card, cardUrl }: Discovery,
   options: ConnectOptions,
-  authorizer: Authorizer,
+  authorizer: Authorizer | undefined,
 ): [Endpoint, ...Endpoint[]] {
   const factories = new Map(
     Object.entries({ ...BUILT_IN, ...options.transports }).map(([name, factory]) => [
@@ -69,7 +69,7 @@ export function chooseEndpoints(
       (a, b) => wanted.indexOf(a.interface.protocolBinding) - wanted.indexOf(b.interface.protocolBinding),
     );
   // With none allowed, the first call says what the credentials lack.
-  const allowed = usable.filter(({ target }) => authorizer.allows(target));
+  const allowed = usable.filter(({ target }) => authorizer?.allows(target));
   const [first, ...rest] = allowed.length > 0 ? allowed : usable;
   if (first) return [first, ...rest];
 

@@ -10,6 +10,15 @@ export function parseOwn<T>(json: string): T {
   return JSON.parse(json);
 }
 
+/** The JSON value in a peer's text, or else the text. */
+export function jsonOrText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
 /** JSON text that is the same for equal values, whatever the order of their keys. */
 export function sortedJson(value: Json | object | undefined): string {
   return JSON.stringify(value, (_key, inner: unknown) =>

@@ -1,6 +1,7 @@
 // What the clients of JSON-RPC and HTTP+JSON share: requests, errors and event streams.
 
 import { A2AError, quote } from "../../protocol/errors.ts";
+import { jsonOrText } from "../../protocol/json.ts";
 import type { OperationName } from "../../protocol/operations.ts";
 import { errorOfBody, invalidResponse, tooLarge } from "../client-errors.ts";
 import { frameReader } from "../sse/read.ts";
@@ -17,15 +18,6 @@ export interface Framing {
 }
 
 const MAX_REDIRECTS = 3;
-
-/** A body's JSON value, or else its text. */
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
 
 /** A transport for a binding over HTTP. */
 export async function httpTransport(target: TransportTarget, framing: Framing): Promise<Transport> {
@@ -65,7 +57,7 @@ export async function httpTransport(target: TransportTarget, framing: Framing): 
         next = { method, body, url: redirected(address, response, call, hops++) };
         continue;
       }
-      const error = errorOfBody(parse(text), url, status, response.headers["retry-after"]);
+      const error = errorOfBody(jsonOrText(text), url, status, response.headers["retry-after"]);
       // Where the route is `/tasks/{id}`, a server may take `:subscribe` for part of the id.
       next = status === 404 || status === 405 ? spellings.shift() : undefined;
       if (!next) throw error;
@@ -74,7 +66,7 @@ export async function httpTransport(target: TransportTarget, framing: Framing): 
   }
 
   function open(operation: OperationName, text: string): unknown {
-    const json = text === "" ? {} : parse(text);
+    const json = text === "" ? {} : jsonOrText(text);
     if (typeof json === "string") throw invalidResponse(url, `${quote(json)} in place of JSON`);
     return framing.open(operation, json);
   }
@@ -104,7 +96,7 @@ export async function httpTransport(target: TransportTarget, framing: Framing): 
         try {
           for (const { event, data } of frames) {
             call.report?.({ type: "frame", body: data });
-            if (event === "error") throw errorOfBody(parse(data), url, status);
+            if (event === "error") throw errorOfBody(jsonOrText(data), url, status);
             if (data !== "[DONE]" && event !== "ping") events.push(open(operation, data));
           }
         } finally {
