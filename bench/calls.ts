@@ -48,12 +48,11 @@ export const direct = posting(
 );
 
 /** A task, sent and waited for. */
-export const taskOf = (text: string, inMessage = (): string => ""): Call =>
-  posting(
-    "/",
-    () => rpc("SendMessage", sendParams(text, inMessage())),
-    (reply) => isEcho(reply, text),
-  );
+export const taskOf = (
+  text: string,
+  inMessage = (): string => "",
+  isRight = (reply: string): boolean => isEcho(reply, text),
+): Call => posting("/", () => rpc("SendMessage", sendParams(text, inMessage())), isRight);
 
 export const task = taskOf(TEXT);
 

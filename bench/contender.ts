@@ -9,6 +9,8 @@ import type { Listening, Setup } from "./servers/child.ts";
 /** Which server to run: a file of `servers/`, and how. The store `"sqlite"` is a fresh file. */
 export interface Entry extends Setup {
   readonly server: string;
+  /** More variables for its process. */
+  readonly env?: Readonly<Record<string, string>>;
 }
 
 /** A running server. */
@@ -26,7 +28,7 @@ export function scratchFolder(): string {
 }
 
 /** Starts a server. `BENCH_NODE_OPTIONS` goes to its Node, as for a profile. */
-export async function startContender({ server, ...setup }: Entry): Promise<Contender> {
+export async function startContender({ server, env, ...setup }: Entry): Promise<Contender> {
   const folder = scratchFolder();
   const store = setup.store === "sqlite" ? join(folder, "tasks.db") : setup.store;
   const child = fork(
@@ -34,6 +36,7 @@ export async function startContender({ server, ...setup }: Entry): Promise<Conte
     [JSON.stringify({ ...setup, store })],
     {
       execArgv: ["--expose-gc", ...(process.env.BENCH_NODE_OPTIONS?.split(" ") ?? [])],
+      env: { ...process.env, ...env },
     },
   );
   const exited = once(child, "exit");

@@ -95,6 +95,21 @@ export async function round(
   };
 }
 
+/** Makes about this many calls, as fast as they go. */
+export const fill = (server: Contender, call: Call, count: number): Promise<Figures> =>
+  round(server, overHttp(call, Math.min(count, 128))(server), Infinity, count);
+
+/** The median time of `work`, in milliseconds. */
+export async function medianMs(work: () => unknown, times = 5): Promise<number> {
+  const taken: number[] = [];
+  while (taken.length < times) {
+    const start = performance.now();
+    await work();
+    taken.push(performance.now() - start);
+  }
+  return quantile(taken);
+}
+
 /** Runs `work` with these servers, and stops them. */
 export async function withServers<const Entries extends readonly Entry[], T>(
   entries: Entries,

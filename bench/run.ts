@@ -33,7 +33,9 @@ console.log(
 );
 console.log("| Work | Parley | JS SDK | Parley's lead |\n| --- | ---: | ---: | ---: |");
 const results: Result[] = [];
-for (const name of positionals.length > 0 ? positionals : Object.keys(rows)) {
+for (const name of positionals.length > 0
+  ? positionals
+  : Object.keys(rows).filter((name) => name !== "soak")) {
   for (const result of (await rows[name]?.()) ?? []) {
     results.push(result);
     console.log(line(result));

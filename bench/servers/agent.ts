@@ -9,6 +9,14 @@ async function* chunks(count = 0, gap = 0): AsyncGenerator<string> {
   }
 }
 
+/** Chunks that each hold the time of their making, by a clock that all processes share. */
+async function* clock(count = 0): AsyncGenerator<{ data: number }> {
+  for (let index = 0; index < count; index++) {
+    await sleep(10);
+    yield { data: Number(process.hrtime.bigint()) / 1e6 };
+  }
+}
+
 export const agent = defineAgent({
   name: "Bench",
   description: "Does the benchmark's work",
@@ -16,6 +24,8 @@ export const agent = defineAgent({
   run(task) {
     const { text } = task;
     if (text === "ask") return task.ask("More?");
+    if (text === "return") return task.message.parts.slice(1);
+    if (text.startsWith("clock ")) return clock(...numbersOf(text));
     if (text.startsWith("stream ")) return chunks(...numbersOf(text));
     return text.startsWith("wait ") ? sleep(numbersOf(text)[0], echo(text)) : echo(text);
   },

@@ -5,6 +5,8 @@ export interface Setup {
   /** `"memory"`, the path of a SQLite file, or a Postgres URL. */
   readonly store: string;
   readonly grpc?: boolean;
+  /** Raises the SDK's limit on a request, which is 100 KB. */
+  readonly large?: boolean;
   /** More options for Parley's `serve`. */
   readonly options?: Record<string, unknown>;
   /** Asks for JWTs from this issuer. */

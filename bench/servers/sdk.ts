@@ -44,12 +44,12 @@ const executor: AgentExecutor = {
       bus.publish(
         AgentEvent.statusUpdate({ taskId, contextId, status: status(state, message), metadata: undefined }),
       );
-    const add = (artifactId: string, words: string, append: boolean, lastChunk: boolean): void => {
+    const add = (artifactId: string, content: Part, append: boolean, lastChunk: boolean): void => {
       const artifact = {
         artifactId,
         name: "",
         description: "",
-        parts: [part(words)],
+        parts: [content],
         metadata: undefined,
         extensions: [],
       };
@@ -79,17 +79,21 @@ const executor: AgentExecutor = {
       const [count = 0, gap = 0] = numbersOf(text);
       for (let index = 0; index < count; index++) {
         if (gap > 0) await sleep(gap);
-        add(artifactId, chunk(index), index > 0, index === count - 1);
+        add(artifactId, part(chunk(index)), index > 0, index === count - 1);
       }
     } else {
       if (text.startsWith("wait ")) await sleep(numbersOf(text)[0]);
-      add(artifactId, echo(text), false, true);
+      add(artifactId, text === "return" ? userMessage.parts[1] : part(echo(text)), false, true);
     }
     update(TaskState.TASK_STATE_COMPLETED);
   },
 };
 
+// The SDK prints a line for each webhook.
+console.info = () => {};
+
 const app = express();
+if (setup.large) app.use(express.json({ limit: "32mb" }));
 const server = app.listen({ port: 0, host: "127.0.0.1", backlog: 4096 });
 await once(server, "listening");
 const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;

@@ -1,5 +1,6 @@
 // The work that every server does. A message's text says which: "ping" is answered directly, "ask" pauses,
-// "stream N" sends N chunks at once, "stream N MS" one every MS, "wait MS" echoes after a wait, and the rest is echoed.
+// "stream N" sends N chunks at once, "stream N MS" one every MS, "wait MS" echoes after a wait, "return" gives
+// the message's file back, and the rest is echoed.
 
 /** One chunk of a stream. */
 export const chunk = (index: number): string => `token ${index} `;
