@@ -9,6 +9,7 @@ import { isObject } from "../protocol/json.ts";
 import { essence } from "../protocol/media-types.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { check } from "../protocol/read.ts";
+import { ADAPTER, type Adapter } from "./adapter.ts";
 import type { Received, RunningTask } from "./running-task.ts";
 
 /** A `run`, whose result is not trusted to be what its type says. */
@@ -37,6 +38,7 @@ export interface Agent {
   readonly connect: ((agent: string | AgentCard) => unknown) | undefined;
   readonly reply: ((received: Received) => unknown) | undefined;
   readonly run: Handler | undefined;
+  readonly adapter: Adapter | undefined;
 }
 
 const CARD_KEYS = [
@@ -120,6 +122,7 @@ export function prepareAgent(definition: unknown): Agent {
     connect: method(definition, "connect", where),
     reply,
     run,
+    adapter: Reflect.get(definition, ADAPTER),
     inputModes: defaultModes && [...defaultModes, ...skills.flatMap(({ inputModes }) => inputModes ?? [])],
     memory: JSON.stringify(copyJson(memory)),
     skills: new Map(skills.map((skill) => [skill.id, skill])),

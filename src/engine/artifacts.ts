@@ -6,8 +6,8 @@ import { type Content, copyJson, toParts } from "../protocol/content.ts";
 import { describeViolations } from "../protocol/errors.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { check } from "../protocol/read.ts";
-import type { Artifact, Part } from "../protocol/types.ts";
-import { artifactEvent, beginsTurn } from "./events.ts";
+import type { Artifact, JsonObject, Part } from "../protocol/types.ts";
+import { artifactEvent, beginsTurn, withMetadata } from "./events.ts";
 import { foldArtifacts, type TaskText } from "./task-json.ts";
 import type { Turn } from "./turn.ts";
 
@@ -79,10 +79,10 @@ export class ArtifactWriter {
     return { fields, append, lastChunk: options.lastChunk !== false };
   }
 
-  /** Writes whole content. */
-  write({ fields, append, lastChunk }: Opening, content: unknown): void {
+  /** Writes whole content. `metadata` is the event's. */
+  write({ fields, append, lastChunk }: Opening, content: unknown, metadata?: JsonObject): void {
     const parts = this.#parts(content);
-    if (parts.length > 0) this.#add(withParts(fields, parts), append, lastChunk);
+    if (parts.length > 0) this.#add(withParts(fields, parts), append, lastChunk, metadata);
   }
 
   /** Writes each chunk as it comes, and gives what a generator returns. */
@@ -124,10 +124,11 @@ export class ArtifactWriter {
     return toParts(content as Content, this.#turn.runtime.limits);
   }
 
-  #add(artifact: Artifact, append: boolean, lastChunk: boolean): Added {
+  #add(artifact: Artifact, append: boolean, lastChunk: boolean, metadata?: JsonObject): Added {
     const { journal } = this.#turn;
     const json = JSON.stringify(artifact);
-    const event = artifactEvent(journal.eventStart, json, append, lastChunk);
+    const event = withMetadata(artifactEvent(journal.eventStart, json, append, lastChunk), metadata);
+    if (metadata) journal.annotate(metadata);
     const update = { taskId: journal.id, contextId: journal.contextId, artifact, append };
     journal.artifact(update, event, json.length - (append ? artifact.artifactId.length : 0));
     return { json, event, append };

@@ -1,9 +1,9 @@
 import type { Agent } from "../agent/prepare.ts";
 import { A2AError } from "../protocol/errors.ts";
-import { isTerminal } from "../protocol/states.ts";
+import { isPaused, isTerminal } from "../protocol/states.ts";
 import type { CancelTaskRequest } from "../protocol/types.ts";
 import type { StoredTask } from "../store/contract.ts";
-import { eventStart, statusEvent, statusJson } from "./events.ts";
+import { eventStart, metadataField, statusEvent, statusJson } from "./events.ts";
 import { interrupted } from "./feeds.ts";
 import { notesOf } from "./notes.ts";
 import { findTask } from "./queries.ts";
@@ -27,13 +27,17 @@ async function cancelWithoutLease(runtime: Runtime, agent: Agent, task: StoredTa
     epoch,
     lease: "release",
     state: CANCELED,
-    status: { json, updatedAt },
+    status: { json: json + metadataField(task.status), updatedAt },
     events: [statusEvent(eventStart(task), json)],
     notes: "",
     // The holder and the readers hear of it as they do of any followed task.
     follow: true,
   });
   runtime.refresh([id]);
+  if (result === "done" && agent.adapter && isPaused(task.state)) {
+    const telling = agent.adapter.canceledAtPause(id, runtime.logger);
+    runtime.waitUntil?.(telling);
+  }
   const { children } = notesOf(task);
   if (result !== "done" || !children) return;
   const releasing = runtime.delegator.release(agent, id, children);

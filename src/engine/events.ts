@@ -1,7 +1,7 @@
 // Spells events. Each is serialised once, from pieces that a task reuses.
 
 import { newId } from "../protocol/ids.ts";
-import type { Message, Part, TaskState } from "../protocol/types.ts";
+import type { JsonObject, Message, Part, TaskState } from "../protocol/types.ts";
 
 interface TaskIds {
   readonly id: string;
@@ -28,6 +28,20 @@ export function eventStart({ id, contextId }: TaskIds): string {
 export function statusJson(state: TaskState, time: number, message?: Message): string {
   const said = message ? `"message":${JSON.stringify(message)},` : "";
   return `{"state":"${state}",${said}"timestamp":"${timestamp(time)}"}`;
+}
+
+/** What a task's metadata follows in its stored status. `JSON.stringify` never writes it, in or outside a string. */
+export const METADATA_MARK = ', "metadata":';
+
+/** The end of a stored status that is the task's `metadata` field, or `""`. Only an adapter gives a task metadata. */
+export function metadataField(status: string): string {
+  const start = status.indexOf(METADATA_MARK);
+  return start < 0 ? "" : status.slice(start);
+}
+
+/** A status or artifact update, with metadata of its own if there is any. */
+export function withMetadata(event: string, metadata: JsonObject | undefined): string {
+  return metadata ? `${event.slice(0, -2)},"metadata":${JSON.stringify(metadata)}}}` : event;
 }
 
 /** The `StreamResponse` that tells a status. */

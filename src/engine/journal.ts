@@ -2,8 +2,9 @@
 // them to the group commit, and tells readers once they are durable.
 
 import { fold } from "../protocol/fold.ts";
+import { parseOwn } from "../protocol/json.ts";
 import { isActive } from "../protocol/states.ts";
-import type { Message, Task, TaskArtifactUpdateEvent, TaskState } from "../protocol/types.ts";
+import type { JsonObject, Message, Task, TaskArtifactUpdateEvent, TaskState } from "../protocol/types.ts";
 import {
   type Home,
   type StoredTask,
@@ -14,7 +15,7 @@ import {
 import { sizeOf } from "../store/pages.ts";
 import type { Committed, WriteSource } from "./committer.ts";
 import { type Deferred, deferred } from "./deferred.ts";
-import { eventStart, statusEvent, statusJson } from "./events.ts";
+import { eventStart, METADATA_MARK, metadataField, statusEvent, statusJson, withMetadata } from "./events.ts";
 import type { Runtime } from "./runtime.ts";
 import { foldArtifacts, NONE, type TaskText } from "./task-json.ts";
 
@@ -64,10 +65,13 @@ export class Journal implements WriteSource {
   ended = false;
   /** What was added last may never be committed. */
   lost = false;
+  /** The sends that wait to learn whether an adapter's turn answers with this task. */
+  awaitingTask: (() => void)[] | undefined;
 
   readonly #runtime: Runtime;
   readonly #closed = deferred<boolean>();
   #status: string;
+  #metadataField: string;
   #updatedAt: number;
   #artifacts: string;
   #tail: readonly string[];
@@ -92,6 +96,7 @@ export class Journal implements WriteSource {
     this.size = start.artifacts.length + sizeOf(start.tail);
     this.eventStart = eventStart(start);
     this.#status = start.status;
+    this.#metadataField = start.seq === 0 ? "" : metadataField(start.status);
     this.#updatedAt = start.updatedAt;
     this.#artifacts = start.artifacts;
     this.#tail = start.tail;
@@ -138,14 +143,32 @@ export class Journal implements WriteSource {
     }
   }
 
+  /** Lets the sends that wait answer with the task. */
+  announceTask(): void {
+    for (const listener of this.awaitingTask ?? []) listener();
+    this.awaitingTask = undefined;
+  }
+
+  /** Merges the metadata of the event that is added next into the task's. */
+  annotate(metadata: JsonObject): void {
+    const old = this.#metadataField;
+    const kept = old ? parseOwn<JsonObject>(old.slice(METADATA_MARK.length)) : {};
+    const field = METADATA_MARK + JSON.stringify({ ...kept, ...metadata });
+    this.checkSize(field);
+    this.#status = this.#status.slice(0, this.#status.length - old.length) + field;
+    this.#metadataField = field;
+    this.#pending.status = true;
+  }
+
   /** Adds a status update, and gives its event. */
-  status(state: TaskState, message?: Message): string {
+  status(state: TaskState, message?: Message, metadata?: JsonObject): string {
     // A clock that is set back must not reorder a task's own statuses.
     const updatedAt = Math.max(Date.now(), this.#updatedAt);
     let status = statusJson(state, updatedAt, message);
-    const event = statusEvent(this.eventStart, status);
+    const event = withMetadata(statusEvent(this.eventStart, status), metadata);
+    if (message || metadata) this.checkSize(event);
+    if (metadata) this.annotate(metadata);
     if (message) {
-      this.checkSize(event);
       const { id: taskId, contextId } = this;
       const told = fold(undefined, { statusUpdate: { taskId, contextId, status: { state, message } } });
       if (!told.status.message) status = statusJson(state, updatedAt);
@@ -155,7 +178,7 @@ export class Journal implements WriteSource {
       }
     }
     this.state = state;
-    this.#status = status;
+    this.#status = status + this.#metadataField;
     this.#updatedAt = updatedAt;
     this.#pending.status = true;
     this.#add(event);

@@ -11,6 +11,7 @@ import { type StoredTask, scopeOf } from "../store/contract.ts";
 import { interrupted } from "./feeds.ts";
 import { awaitPause, follow } from "./follow.ts";
 import { type Arrival, answerTask, type Begun, type InlineWebhook, startTask } from "./intake.ts";
+import { lateAnswer } from "./late-answer.ts";
 import { findTask } from "./queries.ts";
 import { ReceivedMessage } from "./received.ts";
 import type { Call, Runtime } from "./runtime.ts";
@@ -72,10 +73,11 @@ async function route(
     metadata,
   };
   const arrival = { message, envelope, webhook: send.webhook?.make, onBegun };
-  let result: Begun | StoredTask;
-  if (message.taskId !== undefined) {
-    await send.webhook?.checkRoom(message.taskId);
-    result = await answerTask(runtime, call, arrival, named, message.taskId);
+  const { taskId } = message;
+  let store: (arrival: Arrival) => Promise<Begun | StoredTask>;
+  if (taskId !== undefined) {
+    await send.webhook?.checkRoom(taskId);
+    store = (arrival) => answerTask(runtime, call, arrival, named, taskId);
   } else {
     const contextId = message.contextId ?? newId();
     if (agent.reply && !named) {
@@ -83,9 +85,10 @@ async function route(
       const content = await agent.reply(new ReceivedMessage(message, contextId, home.tenant, envelope));
       if (content !== undefined && content !== null) return directAnswer(runtime, content, contextId);
     }
-    result = await startTask(runtime, call, arrival, named ?? onlySkill(agent), contextId);
+    store = (arrival) => startTask(runtime, call, arrival, named ?? onlySkill(agent), contextId);
   }
-  if (!("journal" in result)) await send.webhook?.join(result.id);
+  const result = await (agent.adapter ? lateAnswer(runtime, arrival, store) : store(arrival));
+  if (typeof result !== "string" && !("journal" in result)) await send.webhook?.join(result.id);
   return result;
 }
 

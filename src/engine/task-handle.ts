@@ -17,6 +17,9 @@ import { ReceivedMessage } from "./received.ts";
 import { Steps } from "./steps.ts";
 import type { Turn } from "./turn.ts";
 
+/** The key under which an adapter finds a task's turn. It is registered for the same reason as `ADAPTER`. */
+export const TURN = Symbol.for("parley-a2a.turn");
+
 const DONE = Promise.resolve();
 
 /** A rejection that ends no process if the handler does not await it. */
@@ -51,6 +54,10 @@ export class TaskHandle extends ReceivedMessage implements RunningTask<object, u
   /** The memory as the next turn should find it. */
   static savedMemory(task: TaskHandle): string | undefined {
     return task.#memory === undefined ? task.#turn.notes.memory : JSON.stringify(copyJson(task.#memory));
+  }
+
+  get [TURN](): Turn {
+    return this.#turn;
   }
 
   get history(): Message[] {

@@ -15,7 +15,7 @@ import { agentMessage } from "./events.ts";
 import type { Journal } from "./journal.ts";
 import { LooseEnds } from "./loose-ends.ts";
 import type { Notes } from "./notes.ts";
-import { Ending, OUTCOME_STATES, SkillEntry } from "./outcomes.ts";
+import { Ending, type LastStatus, OUTCOME_STATES, SkillEntry } from "./outcomes.ts";
 import type { Runtime } from "./runtime.ts";
 import { StepMistake } from "./steps.ts";
 import { TaskHandle } from "./task-handle.ts";
@@ -98,6 +98,11 @@ export class Turn {
   made(outcome: Outcome): Outcome {
     this.#made = outcome;
     return outcome;
+  }
+
+  /** The outcome that ends the turn with just this status. */
+  endingIn(status: LastStatus): Outcome {
+    return new Ending("complete", undefined, status.outOfBand, status);
   }
 
   track<T>(work: Promise<T>): Promise<T> {
@@ -184,9 +189,9 @@ export class Turn {
     try {
       const task = new TaskHandle(this, this.#assignment.message);
       const next: Notes = { ...this.notes };
-      const { outcome, parts, outOfBand } = await this.#play(task, next);
+      const { outcome, parts, outOfBand, verbatim } = await this.#play(task, next);
       this.checkOpen();
-      const state = OUTCOME_STATES[outcome];
+      const state = verbatim?.state ?? OUTCOME_STATES[outcome];
       if (isPaused(state)) {
         Object.assign(next, {
           memory: TaskHandle.savedMemory(task),
@@ -195,7 +200,7 @@ export class Turn {
           outOfBand: outOfBand || undefined,
         });
       }
-      this.#end(state, parts, isPaused(state) ? JSON.stringify(next) : "", outOfBand);
+      this.#end(state, parts, isPaused(state) ? JSON.stringify(next) : "", outOfBand, verbatim);
     } catch (error) {
       this.#fail(error);
     }
@@ -251,9 +256,15 @@ export class Turn {
     return COMPLETE;
   }
 
-  #end(state: TaskState, parts: Part[] | undefined, notes = "", outOfBand = false): void {
+  #end(
+    state: TaskState,
+    parts: Part[] | undefined,
+    notes = "",
+    outOfBand = false,
+    verbatim?: LastStatus,
+  ): void {
     const { journal } = this;
-    journal.status(state, parts && agentMessage(journal, parts));
+    journal.status(state, parts ? agentMessage(journal, parts) : verbatim?.message, verbatim?.metadata);
     journal.end(notes, outOfBand);
     this.#running = false;
   }

@@ -52,7 +52,7 @@ export interface StoredTask extends Head {
   readonly holder: string | undefined;
   /** Whether events are kept after they are folded. */
   readonly followed: boolean;
-  /** A `TaskStatus`. */
+  /** A `TaskStatus`, which the task's `metadata` field may follow. So it is text, and not always one JSON value. */
   readonly status: string;
   /** A list of `Message`. */
   readonly history: string;
