@@ -1,8 +1,8 @@
 // One turn of a chat, as a person at a terminal reads it.
 
 import { isPaused } from "../protocol/states.ts";
-import type { Part, StreamResponse, TaskStatus } from "../protocol/types.ts";
-import { describeFile, stateName } from "./render.ts";
+import type { Part, StreamResponse, Task } from "../protocol/types.ts";
+import { describeFile, lastWord, stateName } from "./render.ts";
 import { StatusLine } from "./status-line.ts";
 import { paint, type Style, safeLine, safeText } from "./terminal.ts";
 
@@ -13,6 +13,7 @@ export class TurnView {
   readonly #shown: Set<string>;
   #artifactId: string | undefined;
   #inLine = false;
+  #hasTask = false;
 
   constructor(shown: Set<string>, spinner: boolean) {
     this.#shown = shown;
@@ -21,7 +22,8 @@ export class TurnView {
 
   /** Shows an event. */
   take({ task, message, statusUpdate, artifactUpdate }: StreamResponse): void {
-    if (message) this.#parts(message.parts, false);
+    // A message within a task's stream is its last word, or else passing talk.
+    if (message && !this.#hasTask) this.#parts(message.parts, false);
     for (const artifact of task?.artifacts ?? []) {
       const key = `${task?.id} ${artifact.artifactId}`;
       if (this.#shown.has(key)) continue;
@@ -37,14 +39,15 @@ export class TurnView {
       if (artifactUpdate.lastChunk) this.#endLine();
     }
     const status = (statusUpdate ?? task)?.status;
+    this.#hasTask ||= status !== undefined;
     if (!this.#inLine) this.#line.show(status?.state === "TASK_STATE_WORKING" ? status : undefined);
   }
 
   /** Ends the turn with the agent's last word, and with its state unless that is the usual one. */
-  end(status?: TaskStatus): void {
-    const state = status?.state ?? "TASK_STATE_COMPLETED";
+  end(task?: Task): void {
+    const state = task?.status.state ?? "TASK_STATE_COMPLETED";
     const style = state === "TASK_STATE_COMPLETED" ? undefined : isPaused(state) ? "yellow" : "red";
-    this.#parts(status?.message?.parts ?? [], false, style);
+    this.#parts((task && lastWord(task)?.parts) ?? [], false, style);
     this.#endLine();
     this.#line.hide();
     if (style && state !== "TASK_STATE_INPUT_REQUIRED") this.#write(`[${stateName(state)}]\n`, style);

@@ -65,6 +65,12 @@ export function showIdentity(output: Output, { id, contextId, status }: Task): v
   output.field("State", stateName(status.state));
 }
 
+/** What the agent said last. Some agents leave their answer in the history alone. */
+export function lastWord({ status, artifacts, history }: Task): Message | undefined {
+  const last = history?.at(-1);
+  return status.message ?? (!artifacts?.length && last?.role === "ROLE_AGENT" ? last : undefined);
+}
+
 /** A whole task. Its history is shown when it was asked for, or under `--verbose`. */
 export function showTask(output: Output, task: Task, withHistory = output.verbose): void {
   showIdentity(output, task);
@@ -77,7 +83,8 @@ export function showTask(output: Output, task: Task, withHistory = output.verbos
     showArtifactHead(output, artifact);
     for (const part of artifact.parts) showPart(output, part);
   }
-  if (task.status.message) showMessage(output, "Message", task.status.message);
+  const said = withHistory ? task.status.message : lastWord(task);
+  if (said) showMessage(output, "Message", said);
 }
 
 /**

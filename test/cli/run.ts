@@ -13,13 +13,18 @@ export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.
 export interface Place {
   cwd?: string;
   env?: Record<string, string>;
+  /** Another copy of the command. */
+  main?: string;
   /** Standard input. `false` leaves it open. */
   input?: string | Uint8Array | false;
 }
 
 /** Starts the command, and ends it with the test. */
-export function startParley(args: string[], { cwd = tempFolder(), env, input = "" }: Place = {}) {
-  const child = spawn(process.execPath, [MAIN, ...args], {
+export function startParley(
+  args: string[],
+  { cwd = tempFolder(), env, input = "", main = MAIN }: Place = {},
+) {
+  const child = spawn(process.execPath, [main, ...args], {
     cwd,
     env: { PATH: process.env.PATH, HOME: cwd, ...env },
   });

@@ -3,6 +3,7 @@
 import { createInterface } from "node:readline";
 import type { RemoteAgent } from "../../client/agent.ts";
 import type { SendOptions } from "../../client/options.ts";
+import { A2AError } from "../../protocol/errors.ts";
 import type { Part } from "../../protocol/types.ts";
 import { TurnView } from "../chat-view.ts";
 import type { Invocation } from "../command.ts";
@@ -14,6 +15,7 @@ import { messageOptions } from "../message-options.ts";
 import { messageParts } from "../message-parts.ts";
 import { nextCommand, taskCommand } from "../next-command.ts";
 import { Output } from "../output.ts";
+import { type Prompting, typedMessages } from "../prompt.ts";
 import { explain } from "../report.ts";
 import { note, paint, type Style, safeLine, shellWord, tell } from "../terminal.ts";
 
@@ -29,7 +31,7 @@ const styled = (style: Style, text: string): string => paint(style, safeLine(tex
 const say = (style: Style, text: string): void => void process.stdout.write(`${styled(style, text)}\n`);
 
 /** What an interactive chat remembers from one line to the next. */
-class Chat {
+class Chat implements Prompting {
   readonly #agent: RemoteAgent;
   readonly #flags: Flags;
   readonly #options: SendOptions;
@@ -37,8 +39,7 @@ class Chat {
   #conversation: ReturnType<RemoteAgent["conversation"]>;
   #attached: Part[] = [];
   #lastTaskId: string | undefined;
-  /** Stops the turn that is running, if one is. */
-  interrupt: (() => void) | undefined;
+  #stopTurn: (() => void) | undefined;
 
   constructor(agent: RemoteAgent, flags: Flags, options: SendOptions) {
     this.#agent = agent;
@@ -47,7 +48,12 @@ class Chat {
     this.#conversation = agent.conversation(options);
   }
 
-  get prompt(): string {
+  interrupt(): boolean {
+    this.#stopTurn?.();
+    return this.#stopTurn !== undefined;
+  }
+
+  prompt(): string {
     return this.#conversation.taskId ? `${styled("yellow", "answer ›")} ` : `${styled("green", "you ›")} `;
   }
 
@@ -88,14 +94,14 @@ class Chat {
     const stop = new AbortController();
     const signal = AbortSignal.any([stop.signal, deadline(flags) ?? stop.signal]);
     const stream = this.#conversation.stream(parts, { signal, onEvent: (event) => view.take(event) });
-    this.interrupt = () => {
+    this.#stopTurn = () => {
       // An agent may refuse, or be slow to stop. Then the chat only stops waiting.
-      this.interrupt = () => stop.abort();
+      this.#stopTurn = () => stop.abort();
       stream.cancel().catch(() => stop.abort());
     };
     try {
       const { task } = await outcomeOf(stream.result);
-      view.end(task?.status);
+      view.end(task);
       this.#attached = [];
       if (task?.artifacts?.some(({ parts }) => parts.some(({ raw, url }) => raw ?? url)))
         say("dim", `To save the files: ${taskCommand(flags, "task download", task.id)}`);
@@ -108,7 +114,7 @@ class Chat {
       if (!stop.signal.aborted) throw error;
     } finally {
       this.#lastTaskId = stream.taskId ?? this.#lastTaskId;
-      this.interrupt = undefined;
+      this.#stopTurn = undefined;
     }
   }
 }
@@ -119,37 +125,17 @@ async function interact(agent: RemoteAgent, flags: Flags, options: SendOptions):
   process.stdout.write(`${styled("bold", name)} ${styled("dim", `(${agent.interface.url})`)}\n`);
   process.stdout.write(`${safeLine(description)}\n`);
   say("dim", "/help lists the commands. Ctrl-D leaves.");
-  const lines = createInterface({ input: process.stdin, output: process.stdout });
-  let open = true;
-  const ask = (): void => {
-    process.stdout.write("\n");
-    lines.setPrompt(chat.prompt);
-    if (open) lines.prompt(true);
-  };
-  lines.on("close", () => {
-    open = false;
-  });
-  lines.on("SIGINT", () => {
-    if (chat.interrupt) chat.interrupt();
-    else if (lines.line === "") lines.close();
-    else for (const key of ["e", "u"]) lines.write(null, { ctrl: true, name: key });
-  });
-  ask();
-  for await (const typed of lines) {
-    const line = typed.trim();
+  for await (const line of typedMessages(chat)) {
     if (line === "/quit" || line === "/exit") break;
-    lines.setPrompt("");
-    if (line !== "") {
-      await chat.take(line).catch((error: unknown) => {
-        const { message, hint } = explain(error, "chat");
-        tell("Error", flags.redact(message), "red");
-        tell("Hint", chat.resume?.includes("--task-id") ? `${hint}. /new leaves the task` : hint);
-      });
-    }
-    ask();
+    if (line === "") continue;
+    await chat.take(line).catch((error: unknown) => {
+      const { message, hint } = explain(error, "chat");
+      tell("Error", flags.redact(message), "red");
+      // The usual hints for these two speak of flags.
+      const stuck = error instanceof A2AError && /^(TASK_NOT_FOUND|UNSUPPORTED_OPERATION)$/.test(error.code);
+      tell("Hint", stuck ? "/new starts afresh" : hint);
+    });
   }
-  lines.close();
-  process.stdout.write("\n");
   if (chat.resume) tell("Resume", chat.resume);
 }
 
