@@ -4,7 +4,8 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
-import { readText } from "./files.ts";
+import { usageError } from "./failure.ts";
+import { readBytes } from "./files.ts";
 import { note } from "./terminal.ts";
 
 /** One file's settings. */
@@ -12,6 +13,10 @@ export interface ConfigFile {
   readonly path: string;
   readonly values: Readonly<Record<string, string | undefined>>;
 }
+
+const SETTING = /^(export\s+)?A2ACLI_\w/;
+/** What bytes of another encoding decode to. */
+const GARBLED = /[\0\ufffd]/g;
 
 /** Where the global settings and the saved logins are. */
 export const configFolder = (): string =>
@@ -38,9 +43,14 @@ function nearest(folder: string): string | undefined {
 }
 
 function read(path: string): ConfigFile {
-  // Node's parser takes a line that has no "=" as the start of the next name.
-  const lines = readText(path, "the configuration").split(/\r\n?|\n/);
-  const ours = lines.map((line) => line.trim()).filter((line) => /^(export\s+)?A2ACLI_\w+\s*=/.test(line));
+  // The file is often another program's too, so only these lines must be sound. Node's parser would also take a
+  // line without "=" for the start of the next name.
+  const lines = new TextDecoder().decode(readBytes(path, "the configuration")).split(/[\r\n]+/);
+  const ours = lines.map((line) => line.trim()).filter((line) => SETTING.test(line.replace(GARBLED, "")));
+  if (ours.some((line) => line.search(GARBLED) >= 0))
+    throw usageError(`${path} is not UTF-8 text`, "Save it as UTF-8");
+  const broken = ours.find((line) => !/^(export\s+)?\w+\s*=/.test(line));
+  if (broken) throw usageError(`${/A2ACLI_\w+/.exec(broken)?.[0]} in ${path} has no "="`, "Write NAME=value");
   return { path, values: Object.assign({}, ...ours.map(parseEnv)) };
 }
 

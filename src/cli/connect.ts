@@ -6,12 +6,13 @@ import type { ConnectOptions } from "../client/options.ts";
 import type { AgentCard } from "../protocol/card-types.ts";
 import { A2AError } from "../protocol/errors.ts";
 import { majorMinor, PROTOCOL_VERSION, VERSION_HEADER } from "../protocol/names.ts";
+import { parseHttpUrl } from "../protocol/origins.ts";
 import { credentialsHint, credentialsOf, secretsFor } from "./credentials.ts";
 import { Failure, Hinted } from "./failure.ts";
 import { readText } from "./files.ts";
 import type { Flags } from "./flags.ts";
 import { agentReference, type Reference } from "./reference.ts";
-import { note, tell, warn } from "./terminal.ts";
+import { note, shellWord, tell, warn } from "./terminal.ts";
 import { trustOf } from "./trust.ts";
 
 /** A person is waiting, so an agent that is down is reported within about a second. */
@@ -88,8 +89,14 @@ export function explainRefusal(
 ): unknown {
   const cause = error instanceof Hinted ? error.cause : error;
   if (!(cause instanceof A2AError && cause.code === "UNAUTHENTICATED")) return error;
-  if (cause.message.includes("credentials."))
-    return new Hinted(cause, "`parley card get` shows the agent's interfaces");
+  if (cause.message.includes("credentials.")) {
+    // The client has kept the credentials back, and sent nothing.
+    const origin = cause.message.includes("credentials.origins") && parseHttpUrl(cause.url)?.origin;
+    return new Hinted(
+      cause,
+      origin ? `Add --allow-origin ${shellWord(origin)}` : "Name the agent by an https:// URL",
+    );
+  }
   const hint = credentialsHint(flags, card);
   const unmet = cause.message.includes("meet none of the card's requirements");
   return (options.credentials || options.headers) && !unmet

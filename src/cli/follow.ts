@@ -1,5 +1,6 @@
 // Follows a task to its end or its next pause, and reports it (CLI specification §9, §11).
 
+import type { RemoteAgent } from "../client/agent.ts";
 import type { FollowOptions } from "../client/options.ts";
 import type { Result } from "../client/result.ts";
 import { A2AError } from "../protocol/errors.ts";
@@ -49,13 +50,15 @@ export interface Following {
   live: boolean;
   /** Whether the JSON is a `SendMessageResponse`, and not a bare task. */
   wrapped: boolean;
+  agent: RemoteAgent;
+  signal: AbortSignal | undefined;
   start(options: FollowOptions): Promise<Result>;
 }
 
 /** Follows a turn, and prints it. If the wait is cut short, the task's id is not lost. */
 export async function follow(
   invocation: Invocation,
-  { live, wrapped, start }: Following,
+  { live, wrapped, agent, signal, start }: Following,
 ): Promise<SendMessageResponse> {
   const { flags, output } = invocation;
   const line = new StatusLine(!live && !flags.on("debug"));
@@ -73,21 +76,30 @@ export async function follow(
     process.exit(130);
   };
   process.once("SIGINT", interrupted);
-  const outcome = await outcomeOf(
-    start({
-      historyLength: flags.integer("history"),
-      pollInterval: flags.duration("poll-interval"),
-      onTask(task) {
-        known = task;
-      },
-      onEvent(event) {
-        const status = (event.statusUpdate ?? event.task)?.status;
-        if (known && status) known.status = status;
-        if (live) print(event);
-        else line.show(status);
-      },
-    }),
-  )
+  const options: FollowOptions = {
+    signal,
+    historyLength: flags.integer("history"),
+    pollInterval: flags.duration("poll-interval"),
+    onTask(task) {
+      known = task;
+    },
+    onEvent(event) {
+      const status = (event.statusUpdate ?? event.task)?.status;
+      if (known && status) known.status = status;
+      if (live) print(event);
+      else line.show(status);
+    },
+  };
+  // The client gives up on a state that stays unknown. Here only `--timeout` ends that wait (§9.1).
+  const persist = (error: unknown): Promise<Result> => {
+    const unknown = error instanceof A2AError && error.message.endsWith("whose state stays unknown");
+    if (!known || !unknown) throw error;
+    return agent
+      .task(known.id)
+      .result({ ...options, wait: "poll" })
+      .catch(persist);
+  };
+  const outcome = await outcomeOf(start(options).catch(persist))
     .catch((error: unknown) => {
       leave();
       throw known ? new Hinted(error, goesOn(known)) : error;

@@ -92,6 +92,7 @@ function buildParser(given: Given[], pick: (picked: Picked) => void): Parser {
       const parser = parent
         .command(`${words.at(-1)} ${command.args ?? ""}`.trim())
         .helpGroup(parent === root ? `${heading}:` : "Commands:")
+        .version(version, "-v, --version", "print the version")
         .aliases(command.aliases ?? [])
         .summary(command.summary)
         .description([`${command.summary}.`, command.details].filter(Boolean).join("\n\n"))

@@ -18,15 +18,13 @@ export default defineAgent({
 });
 `;
 
-const TEST = `import { connect } from "parley-a2a/client";
-import { serve } from "parley-a2a/server";
+const TEST = `import { testAgent } from "parley-a2a/testing";
 import { expect, onTestFinished, test } from "vitest";
 import agent from "./agent.ts";
 
 test("asks for a name, and greets it", async () => {
-  const server = await serve(agent, { port: 0, store: "memory", logger: "warn" });
-  onTestFinished(() => server.close());
-  const greeter = await connect(server.url);
+  const greeter = await testAgent(agent);
+  onTestFinished(() => greeter.close());
 
   const asked = await greeter.send("Hi");
   expect(asked.question).toBe("What is your name?");

@@ -1,6 +1,6 @@
 // What `--agent-card` names: a host, a card's URL or a card file (CLI specification §10.1).
 
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { grpcOrigin } from "../bindings/grpc/client-address.ts";
 import { parseCard, readCard } from "../card/read.ts";
@@ -26,11 +26,14 @@ export interface Reference {
 /** A path that no host could be: it starts as one, or it is a lone name that ends in `.json`. */
 const PATH = /^([./\\]|[a-z]:[/\\])|^[^/:]*\.json$|^[^.:/]+\/.*\.json$/i;
 
-function pathIn(text: string): string | undefined {
+/** The file that a reference names, if it names one. */
+export function pathIn(text: string): string | undefined {
   if (/^file:/i.test(text)) return fileURLToPath(text);
   if (text.includes("://")) return undefined;
-  const isFile = statSync(text, { throwIfNoEntry: false })?.isFile();
-  return isFile || (PATH.test(text) && !text.startsWith("localhost/")) ? text : undefined;
+  // A file with a host's name, which an agent could have sent, must not stand in for that host.
+  if (/^localhost([:/]|$)/i.test(text) || (/^[\w-]+([.:][\w-]+)+$/.test(text) && !PATH.test(text)))
+    return undefined;
+  return PATH.test(text) || (existsSync(text) && statSync(text).isFile()) ? text : undefined;
 }
 
 function fromFile(path: string): Reference {

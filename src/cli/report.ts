@@ -46,6 +46,22 @@ const HINTS: Partial<Record<ErrorCode, string>> = {
   INVALID_CARD: "`parley check` lists the card's faults",
 };
 
+type HintsByWords = readonly [words: RegExp, hint: string][];
+
+const TLS_HINTS: HintsByWords = [
+  [/certificate required/i, "Give --client-cert FILE --client-key FILE"],
+  [/certificate/i, "Trust its authority with --ca-cert FILE, or during development add --insecure"],
+  [
+    /wrong version number/i,
+    "A bare host means HTTPS. If the agent speaks plain HTTP, write http:// before it",
+  ],
+];
+
+const OTHER_HINTS: HintsByWords = [
+  [/^Cannot listen/, "--port and --host choose where to listen, and --port 0 picks a free port"],
+  [/^Cannot open the store/, "--store names another file, and --store memory needs none"],
+];
+
 const LOCAL_CODES: Partial<Record<ErrorCode, Failure["code"]>> = {
   CONNECTION_FAILED: "UNREACHABLE",
   UNAVAILABLE: "UNREACHABLE",
@@ -65,6 +81,10 @@ const AS_FLAGS: readonly [option: RegExp, flag: string][] = [
   [/\. Raise (limits|expect)\.\w+ to accept it/, ""],
 ];
 
+/** The library's words, with flags in place of its options. */
+export const inFlags = (text: string): string =>
+  AS_FLAGS.reduce((rest, [option, flag]) => rest.replace(option, flag), text);
+
 /** `TASK_NOT_FOUND` is `TaskNotFoundError` in the specification (§3.3.2, §9.5). */
 function protocolName(code: string): string {
   if (code === "PARSE_ERROR") return "JSONParseError";
@@ -81,12 +101,17 @@ export function explain(error: unknown, name: string): Explained {
   const help = `See \`${["parley", name, "--help"].filter(Boolean).join(" ")}\``;
   if (error instanceof Failure) return local(error.code, error.message, error.hint ?? help);
   if (error instanceof Hinted) return { ...explain(error.cause, name), hint: error.hint };
-  if (!(error instanceof A2AError)) return local("INTERNAL", messageOf(error), `${help}, or add --debug`);
+  if (!(error instanceof A2AError)) {
+    const message = messageOf(error);
+    const hint = OTHER_HINTS.find(([pattern]) => pattern.test(message))?.[1];
+    return local("INTERNAL", message, hint ?? `${help}, or add --debug`);
+  }
   const { code } = error;
-  const message = AS_FLAGS.reduce((text, [option, flag]) => text.replace(option, flag), error.message);
+  const message = inFlags(error.message);
   if (isCardMissing(error))
     return local("CARD_NOT_FOUND", message, "Give -a the agent's own URL, or the whole URL of its card");
-  const hint = HINTS[code] ?? DEBUG_HINT;
+  const overTls = code === "CONNECTION_FAILED" && TLS_HINTS.find(([pattern]) => pattern.test(message));
+  const hint = overTls ? overTls[1] : (HINTS[code] ?? DEBUG_HINT);
   const localCode = LOCAL_CODES[code];
   if (!isWireErrorCode(code)) return local(localCode ?? "INTERNAL", message, hint);
   if (localCode) return { ...local(localCode, message, hint), a2aCode: ERRORS[code].http };

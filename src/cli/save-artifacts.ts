@@ -42,7 +42,7 @@ function nameFor(artifact: Artifact, part: Part): string {
   const name = plainName(inUrl) || plainName(artifact.name ?? "") || "artifact";
   const usual = part.text !== undefined ? "txt" : part.data !== undefined ? "json" : "bin";
   const type = essence(part.mediaType ?? "");
-  return mime.getType(extname(name)) ? name : `${name}.${mime.getExtension(type) ?? usual}`;
+  return mime.getType(extname(name)) ? name : `${name}.${mime.getExtension(type) || usual}`;
 }
 
 /** No credential goes with it, and each redirect passes the guard anew. */

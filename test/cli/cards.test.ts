@@ -18,6 +18,8 @@ function folderWith(card) {
 test("a host, a card's URL, a path and a file URL give the same card", async () => {
   const site = await startSite((_request, response) => response.end(JSON.stringify(CARD)));
   const cwd = folderWith(`\ufeff${JSON.stringify(CARD, null, 2).replaceAll("\n", "\r\n")}`);
+  // A file with the host's name does not take its place.
+  writeFileSync(join(cwd, `127.0.0.1:${site.port}`), "{}");
   const file = pathToFileURL(join(cwd, "card.json")).href;
   for (const reference of [`127.0.0.1:${site.port}`, `${site.url}/cards/a.json`, "card.json", file])
     expect((await parley(["card", "get", "-a", reference, "-o", "json"], { cwd })).json()).toEqual(CARD);

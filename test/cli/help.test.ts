@@ -38,7 +38,7 @@ test("bash completes commands, flags and choices", async () => {
       encoding: "utf8",
     }).trim();
   expect(complete("parley ta")).toBe("task");
-  expect(complete("parley task push-config ")).toBe("create get list delete");
+  expect(complete("parley task push-config ")).toBe("create get list delete --help");
   expect(complete("parley task get ID --wa")).toBe("--wait");
   expect(complete("parley -a host send -o ")).toBe("text json");
   expect(complete("parley send --file ")).toBe("");

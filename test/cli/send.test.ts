@@ -163,3 +163,12 @@ test("pages that go round in a circle end the list", async () => {
   const { json } = await parley(["task", "list", "--all", "-a", url, "-o", "json"]);
   expect(json().error.code).toBe("InvalidAgentResponseError");
 });
+
+test("a wait goes on through an unknown state", async () => {
+  let polls = 0;
+  const { url } = await startScriptedAgent(() => ({
+    result: taskWith([{ text: "ok" }], ++polls < 10 && { status: { state: "TASK_STATE_UNSPECIFIED" } }),
+  }));
+  const waited = await parley(["task", "get", "t1", "-a", url, "--wait", "--poll-interval", "10ms"]);
+  expect([waited.field("State"), polls]).toEqual(["COMPLETED", 10]);
+});

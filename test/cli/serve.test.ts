@@ -57,7 +57,7 @@ test.each([
   ["a syntax error", "export default {{", ["agent.ts"], /Cannot load agent\.ts: .*agent\.ts:1/],
   ["a missing import", 'import "gone"', ["agent.ts"], /Cannot find module 'gone'/],
   ["no export", "setInterval(() => {}, 1000); export const a = 1", ["agent.ts"], /exports no agent/],
-  ["a bad agent", 'export default { name: "A" }', ["agent.ts"], /description/],
+  ["a bad agent", 'export default { name: "A" }', ["agent.ts"], /it does nothing/],
   ["an unwritable store", AGENT, ["agent.ts", "--store", "agent.ts/tasks.db"], /Cannot open the store/],
   ["an open host", AGENT, ["agent.ts", "--host", "0.0.0.0"], /--no-auth/],
   ["a bad port", AGENT, ["agent.ts", "--port", "http"], /--port must be a whole number/],

@@ -57,6 +57,14 @@ test("a file saved on Windows, among another program's settings, reads the same"
   });
 });
 
+test("another encoding is refused where it touches a setting, and passed over where it does not", async () => {
+  const show = (bytes) => parley(["config", "show"], { cwd: homeWith({ ".env": bytes }) });
+  expect((await show(Buffer.from("# café\nA2ACLI_SKILL=a", "latin1"))).field("skill")).toMatch(/^a /);
+  for (const encoding of ["latin1", "utf16le"])
+    expect((await show(Buffer.from("A2ACLI_SKILL=café", encoding))).stderr).toContain("is not UTF-8");
+  expect((await show("A2ACLI_SKILL: a")).stderr).toContain('has no "="');
+});
+
 test("a bad setting is named with its file, and secrets are never shown", async () => {
   const cwd = homeWith({ ".env": "A2ACLI_OUTPUT=yaml" });
   const { status, stderr } = await parley(["config", "show"], { cwd });

@@ -158,7 +158,9 @@ export async function run({ args, flags }: Invocation): Promise<void> {
       await follow(invocation, {
         live: false,
         wrapped: true,
-        start: (following) => conversation.send(line, { ...following, signal: deadline(flags) }),
+        agent,
+        signal: deadline(flags),
+        start: (following) => conversation.send(line, following),
       });
     }
   });

@@ -41,7 +41,9 @@ export async function run(invocation: Invocation): Promise<void> {
     await follow(invocation, {
       live,
       wrapped: true,
-      start: (following) => agent.send(parts, { ...options, ...following, signal }),
+      agent,
+      signal,
+      start: (following) => agent.send(parts, { ...options, ...following }),
     });
   });
 }

@@ -23,7 +23,9 @@ export async function get(invocation: Invocation): Promise<void> {
     await follow(invocation, {
       live: false,
       wrapped: false,
-      start: (following) => agent.task(id).result({ ...following, wait: "poll", signal }),
+      agent,
+      signal,
+      start: (following) => agent.task(id).result({ ...following, wait: "poll" }),
     });
   });
 }
@@ -37,7 +39,9 @@ export async function subscribe(invocation: Invocation): Promise<void> {
     await follow(invocation, {
       live: !output.isJson || flags.on("stream"),
       wrapped: false,
-      start: (following) => agent.task(id).result({ ...following, signal }),
+      agent,
+      signal,
+      start: (following) => agent.task(id).result(following),
     });
   });
 }
