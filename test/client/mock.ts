@@ -98,7 +98,13 @@ export async function startMock(script, cardFields = {}) {
     const { method, params } = JSON.parse(await text(request));
     const steps = script[method] ?? [error(-32601, "Method not found")];
     const step = steps[calls.filter((call) => call.method === method).length] ?? steps.at(-1);
-    calls.push({ method, params, headers: request.headers, url: request.url });
+    calls.push({
+      method,
+      params,
+      headers: request.headers,
+      lines: request.headersDistinct,
+      url: request.url,
+    });
     if (typeof step === "function") return step(response, params);
     if (Array.isArray(step)) frames(response, step);
     response.end(Array.isArray(step) ? undefined : envelope(step));

@@ -213,9 +213,10 @@ test("a message carries what the caller gave, with the version, extensions, head
     configuration: { acceptedOutputModes: ["text/plain"], historyLength: 0 },
     metadata: { b: 2 },
   });
+  expect(calls[0].lines["a2a-extensions"]).toEqual(["urn:a", "urn:b"]);
   expect(calls[0].headers).toMatchObject({
     "a2a-version": "1.0",
-    "a2a-extensions": "urn:a,urn:b",
+
     "x-team": "red",
     "x-run": "2",
     traceparent: "00-1-2-01",

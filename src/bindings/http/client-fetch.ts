@@ -53,7 +53,9 @@ function overFetch(send: typeof fetch): Http {
 
 /** The way to make requests: the caller's `fetch`, else `node:http`, which costs far less, else the global one. */
 export async function httpFor(own: typeof fetch | undefined, tls: TlsOptions | undefined): Promise<Http> {
-  if (!own && ON_NODE) return (await import("./client-node.ts")).overNode(tls);
+  // A bundle for browsers has an empty module here, and may still run where Node's globals are.
+  const http = !own && ON_NODE ? (await import("./client-node.ts")).overNode?.(tls) : undefined;
+  if (http) return http;
   if (tls) throw new TypeError("A certificate cannot be given to fetch: set it where that fetch connects");
   return overFetch(own ?? fetch);
 }

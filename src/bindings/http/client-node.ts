@@ -2,6 +2,7 @@
 
 import http, { type IncomingMessage } from "node:http";
 import type { Agent as SecureAgent } from "node:https";
+import { EXTENSIONS_HEADER } from "../../protocol/names.ts";
 import { connectionLost, notSent, tooLarge } from "../client-errors.ts";
 import type { TlsOptions } from "../transport.ts";
 import { type Http, type HttpResponse, urlOf } from "./client.ts";
@@ -89,7 +90,12 @@ export function overNode(tls: TlsOptions | undefined): Http {
       const encrypted = protocol === "https:";
       // Headers in a list are written at once, where those in an object are each stored first.
       const headers = request.headers.host ? [] : ["host", host];
-      for (const name in request.headers) headers.push(name, request.headers[name] ?? "");
+      for (const name in request.headers) {
+        const value = request.headers[name] ?? "";
+        // The Go SDK does not split a list at its commas, and every SDK reads a line for each.
+        if (name.endsWith(EXTENSIONS_HEADER)) for (const uri of value.split(",")) headers.push(name, uri);
+        else headers.push(name, value);
+      }
       if (body !== undefined)
         headers.push("content-type", "application/json", "content-length", `${Buffer.byteLength(body)}`);
       const outgoing = http.request({
