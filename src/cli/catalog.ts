@@ -25,11 +25,28 @@ const INSPECT: Command = {
   load: () => import("./commands/inspect.ts"),
 };
 
+const MCP: Command = {
+  name: "mcp",
+  summary: "Serve agents as MCP tools, on stdio or HTTP",
+  details:
+    "Each agent is a tool, and so is each skill that has a schema. Repeat -a for several agents, and put " +
+    "each one's credentials after its -a.",
+  flags: [
+    ...AGENT_FLAGS.map((flag) => (flag.name === "agent-card" ? { ...flag, repeats: true } : flag)),
+    { name: "port", value: "n", help: "serve streamable HTTP on this port of 127.0.0.1, in place of stdio" },
+  ],
+  examples: [
+    "parley mcp -a https://hotels.example.com",
+    "parley mcp -a localhost:8080 -a localhost:8081 --port 9000",
+  ],
+  load: async () => ({ run: (await import("./commands/mcp.ts")).mcpOf(MCP) }),
+};
+
 const keys = pickFrom(() => import("./commands/keys.ts"));
 
 /** The commands, under the headings that the help gives them. */
 export const CATALOG: Readonly<Record<string, readonly Command[]>> = {
-  "Call an agent": [...CALLING_COMMANDS, INSPECT],
+  "Call an agent": [...CALLING_COMMANDS, INSPECT, MCP],
   "Build an agent": [
     {
       name: "init",

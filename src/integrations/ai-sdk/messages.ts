@@ -1,0 +1,57 @@
+// A task's conversation as a model's prompt.
+
+import type { FilePart, ModelMessage, TextPart } from "ai";
+import mime from "mime";
+import type { RunningTask } from "../../agent/running-task.ts";
+import { joined } from "../../client/catch-up.ts";
+import { parseHttpUrl } from "../../protocol/origins.ts";
+import { isPaused } from "../../protocol/states.ts";
+import type { Message, Part, Task } from "../../protocol/types.ts";
+
+type Said = Pick<Message, "role" | "parts">;
+
+/** A part's media type: as stated, or else by its name. */
+export function mediaTypeOf({ mediaType, filename, url }: Part): string {
+  return (
+    mediaType || mime.getType(filename ?? parseHttpUrl(url)?.pathname ?? "") || "application/octet-stream"
+  );
+}
+
+/** A part that holds no bytes, as text. */
+export function asText({ text, url, data, filename }: Part): string {
+  return text ?? (url === undefined ? JSON.stringify(data) : `${filename ?? "A file"}: ${url}`);
+}
+
+function toModelParts(part: Part, mayDownload: boolean): (TextPart | FilePart)[] {
+  const data = part.raw ?? (mayDownload ? parseHttpUrl(part.url) : undefined);
+  if (data !== undefined)
+    return [{ type: "file", data, mediaType: mediaTypeOf(part), filename: part.filename }];
+  const text = asText(part);
+  // Providers refuse blank text.
+  return text.trim() ? [{ type: "text", text }] : [];
+}
+
+/** An earlier task's messages, with its artifacts before its last word. Half an answer is not shown as one. */
+function saidIn({ history = [], artifacts = [], status: { state, message } }: Task): Said[] {
+  const before = history.filter(({ messageId }) => messageId !== message?.messageId);
+  if (state !== "TASK_STATE_COMPLETED" && state !== "TASK_STATE_REJECTED" && !isPaused(state)) return before;
+  const parts = [...artifacts.flatMap((artifact) => joined(artifact.parts)), ...(message?.parts ?? [])];
+  return [...before, { role: "ROLE_AGENT", parts }];
+}
+
+/**
+ * The `messages` for `streamText` or `generateText`: the caller's earlier tasks in this context, and then this task's
+ * history. `limit` is the most earlier tasks, by default 50.
+ */
+export async function toModelMessages(
+  task: Pick<RunningTask, "history" | "conversation">,
+  { limit }: { limit?: number } = {},
+): Promise<ModelMessage[]> {
+  const earlier = limit === 0 ? [] : (await task.conversation({ limit })).flatMap(saidIn);
+  return [...earlier, ...task.history].flatMap(({ role, parts }, index): ModelMessage[] => {
+    const isUser = role === "ROLE_USER";
+    // An earlier task's URL may have expired, and one failed download would fail every later task in the context.
+    const content = parts.flatMap((part) => toModelParts(part, isUser && index >= earlier.length));
+    return content.length === 0 ? [] : [{ role: isUser ? "user" : "assistant", content }];
+  });
+}
