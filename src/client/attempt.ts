@@ -5,7 +5,7 @@ import type { TransportCall } from "../bindings/transport.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { type Reporter, reporter } from "./observe.ts";
 import type { ConnectOptions, HeaderValues, Observation } from "./options.ts";
-import { startTimer } from "./waits.ts";
+import { startTimer, watchAbort } from "./waits.ts";
 
 /** What a try is made from. */
 export interface AttemptPlan {
@@ -40,6 +40,7 @@ export class Attempt implements TransportCall {
   readonly timeoutMs: number;
   readonly report: Reporter | undefined;
   readonly #plan: AttemptPlan;
+  readonly #unwatch: (() => void) | undefined;
   #controller: AbortController | undefined;
   #stop: (() => void) | undefined;
   #reject: ((reason: unknown) => void) | undefined;
@@ -63,7 +64,7 @@ export class Attempt implements TransportCall {
     this.timeoutMs = plan.timeoutMs;
     this.report = observe && reporter(observe, plan, unshown);
     this.#plan = plan;
-    signal?.addEventListener("abort", this);
+    this.#unwatch = signal && watchAbort(signal, () => this.#abort(signal.reason));
   }
 
   get signal(): AbortSignal {
@@ -75,11 +76,6 @@ export class Attempt implements TransportCall {
   onAbort(stop: () => void): void {
     this.#stop = stop;
     if (this.#aborted) stop();
-  }
-
-  /** The listener for the caller's signal. */
-  handleEvent(): void {
-    this.#abort(this.#plan.signal?.reason);
   }
 
   /** Waits for the transport, but no longer than the time-out or the caller allows, whatever the transport does. */
@@ -107,7 +103,7 @@ export class Attempt implements TransportCall {
 
   end(): void {
     clearTimeout(this.#timer);
-    this.#plan.signal?.removeEventListener("abort", this);
+    this.#unwatch?.();
   }
 
   #abort(reason: unknown): void {

@@ -6,7 +6,7 @@ import type { SendOptions } from "./options.ts";
 import type { Result } from "./result.ts";
 import type { Run } from "./run.ts";
 import type { TaskStream } from "./stream.ts";
-import { complete, placeAfter, sending, streamOf } from "./turns.ts";
+import { complete, type Place, placeAfter, placed, sending, streamOf } from "./turns.ts";
 
 /** What holds for every message of a conversation. `contextId` and `taskId` take up an earlier one. */
 export type ConversationOptions = Omit<SendOptions, "messageId">;
@@ -44,7 +44,7 @@ export class Conversation {
     return streamOf(this.#next(content, options));
   }
 
-  #place(): { contextId?: string; taskId?: string } {
+  #place(): Place {
     const { task, message } = this.#latest?.progress ?? {};
     if (task || message) this.#answered = this.#latest;
     const { contextId, taskId } = this.#options;
@@ -53,7 +53,7 @@ export class Conversation {
 
   #next<Data>(content: Content, options: SendOptions<Data> | undefined): Run<Data> {
     // A schema among the conversation's own options only checks: it gives `data` no type.
-    const all = { ...this.#options, ...this.#place(), ...options } as SendOptions<Data>;
+    const all = { ...this.#options, ...placed(this.#place(), options) } as SendOptions<Data>;
     const run = sending(this.#connection, content, all, this.#answered?.progress.task);
     this.#latest = run;
     return run;

@@ -16,7 +16,7 @@ import { isPause } from "./catch-up.ts";
 import { type Connection, type RequestOptions, WORK_TIMEOUT_MS } from "./connection.ts";
 import { checkSendOptions, type SendOptions } from "./options.ts";
 import { Progress } from "./progress.ts";
-import { backOff, isTransient, millisecondsOr, sleep, startTimer } from "./waits.ts";
+import { backOff, isTransient, millisecondsOr, sleep, startTimer, watchAbort } from "./waits.ts";
 
 /** What a run starts from: a message, or else the id of a task. */
 export interface RunPlan<Data> {
@@ -81,11 +81,11 @@ export class Run<Data> {
     if (progress.settled) return;
     const limit = millisecondsOr(0, options.timeout, "timeout");
     const own = stop ?? (limit ? new AbortController() : undefined);
-    const forward = (): void => own?.abort(signal?.reason);
+
     signal?.throwIfAborted();
     const mailbox = webhook && "open" in webhook ? webhook.open() : undefined;
     const config = webhook && "open" in webhook ? mailbox?.config : webhook;
-    if (own) signal?.addEventListener("abort", forward);
+    const unwatch = own && signal && watchAbort(signal, () => own.abort(signal.reason));
     const timer = limit ? startTimer(() => own?.abort(this.#late(limit)), limit) : undefined;
     this.#call = { headers, extensions, signal: own?.signal ?? signal };
     try {
@@ -102,7 +102,7 @@ export class Run<Data> {
       throw error;
     } finally {
       clearTimeout(timer);
-      signal?.removeEventListener("abort", forward);
+      unwatch?.();
       mailbox?.close();
     }
   }
@@ -216,6 +216,16 @@ export class Run<Data> {
     return opened;
   }
 
+  /** Ends a turn that shows no new status: with the agent's last message, or with a pause that has stood for long enough. */
+  #settlesForLess(): boolean {
+    const { progress } = this;
+    const believed =
+      progress.oldPause !== undefined && Date.now() >= (this.#doubtUntil ?? Number.POSITIVE_INFINITY);
+    progress.message = this.#lastWord;
+    progress.settled = believed || progress.message !== undefined;
+    return progress.settled;
+  }
+
   async *#follow(mailbox: Mailbox | undefined): Steps {
     const { progress, connection, taskId } = this;
     const { signal } = this.#call;
@@ -256,11 +266,7 @@ export class Run<Data> {
           throw error;
         asked = error.retryAfterMs ?? 0;
       }
-      if (!progress.settled && !lostAt && this.#lastWord) progress.message = this.#lastWord;
-      progress.settled ||=
-        progress.message !== undefined ||
-        (progress.oldPause !== undefined && Date.now() >= (this.#doubtUntil ?? Number.POSITIVE_INFINITY));
-      if (progress.settled) return;
+      if (progress.settled || (!lostAt && this.#settlesForLess())) return;
       stateless = progress.task?.status.state === "TASK_STATE_UNSPECIFIED" ? stateless + 1 : 0;
       if (stateless > MAX_STATELESS_POLLS) throw invalidResponse(url, "a task whose state stays unknown");
       if (alarm && !lostAt) await alarm(interval, signal);

@@ -32,8 +32,20 @@ export function sending<Data>(
   return new Run(connection, { options, message, before: before?.id === taskId ? before : undefined });
 }
 
+/** Where a message belongs. */
+export type Place = Pick<SendOptions, "contextId" | "taskId">;
+
+/** Options with a place, unless they name their own. An id that is `undefined` names none. */
+export function placed<Options extends Place>(
+  place: Place,
+  options: Options | undefined,
+): Partial<Options> & Place {
+  const { contextId = place.contextId, taskId = place.taskId } = options ?? {};
+  return Object.assign({}, options, { contextId, taskId });
+}
+
 /** Where the message after a run belongs: in its context, and in its task while that is paused. */
-export function placeAfter({ progress, options }: Run<unknown>): { contextId?: string; taskId?: string } {
+export function placeAfter({ progress, options }: Run<unknown>): Place {
   const { task = progress.before, message } = progress;
   const waits = task && isPaused(task.status.state);
   return {
@@ -49,7 +61,7 @@ function finish<Data>(run: Run<Data>): Promise<Result<Data>> {
   const before = progress.task ?? progress.before;
   return resultOf(run, {
     answer: async (content, options) =>
-      complete(sending(connection, content, { ...kept, ...placeAfter(run), ...options }, before)),
+      complete(sending(connection, content, { ...kept, ...placed(placeAfter(run), options) }, before)),
     async resume(options) {
       if (!before) return finish(run);
       return complete(

@@ -22,6 +22,27 @@ export function startTimer(fire: () => void, milliseconds: number): ReturnType<t
   return setTimeout(fire, Math.min(milliseconds, MAX_TIMER_MS));
 }
 
+const watchers = new WeakMap<AbortSignal, Set<() => void>>();
+
+function tellWatchers(this: AbortSignal): void {
+  for (const listener of watchers.get(this) ?? []) listener();
+}
+
+/**
+ * Calls `listener` when a signal aborts, and gives the function that stops watching. Calls that share a signal
+ * share one listener on it, since Node warns of a leak at the eleventh.
+ */
+export function watchAbort(signal: AbortSignal, listener: () => void): () => void {
+  const listeners = watchers.get(signal) ?? new Set();
+  watchers.set(signal, listeners.add(listener));
+  signal.addEventListener("abort", tellWatchers);
+  return () => {
+    listeners.delete(listener);
+    // A signal that has a listener is kept in memory by those that it depends on.
+    if (listeners.size === 0) signal.removeEventListener("abort", tellWatchers);
+  };
+}
+
 /** Waits, unless the function that `sooner` is given is called first. Rejects with the signal's reason. */
 export function sleep(
   milliseconds: number,
@@ -32,12 +53,12 @@ export function sleep(
     signal?.throwIfAborted();
     const wake = (): void => {
       clearTimeout(timer);
-      signal?.removeEventListener("abort", wake);
+      unwatch?.();
       if (signal?.aborted) reject(signal.reason);
       else resolve();
     };
     const timer = startTimer(wake, milliseconds);
-    signal?.addEventListener("abort", wake);
+    const unwatch = signal && watchAbort(signal, wake);
     sooner?.(wake);
   });
 }

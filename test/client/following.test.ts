@@ -1,6 +1,6 @@
 // Following a task at an agent that cuts, repeats and omits things.
 
-import { once } from "node:events";
+import { getEventListeners, once } from "node:events";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { connect } from "../../src/client/index.ts";
@@ -144,7 +144,9 @@ test("a conversation sends the task's id only while it is paused", async () => {
   const conversation = agent.conversation();
   expect(await all(conversation.stream("book").text())).toEqual(["Found. ", "\nWhen?"]);
   await failureOf(conversation.send("never"));
-  expect(await all(conversation.stream("May").text())).toEqual(["Booked."]);
+  expect(await all(conversation.stream("May", { contextId: undefined, taskId: undefined }).text())).toEqual([
+    "Booked.",
+  ]);
   expect(await all(conversation.stream("thanks").text())).toEqual(["Bye"]);
   expect(calls.map(({ params: { message } }) => [message.contextId, message.taskId])).toEqual([
     [undefined, undefined],
@@ -165,6 +167,30 @@ test("polling waits past the old pause, even once its question has moved to the 
     NO_STREAMS,
   );
   expect((await agent.task("t").answer("May")).question).toBe("Where?");
+});
+
+test("a pause is not believed while the agent cannot be asked", async () => {
+  const { agent } = await agentOf({
+    SendStreamingMessage: [
+      [snapshot("INPUT_REQUIRED", undefined, "When?")],
+      cut(snapshot("INPUT_REQUIRED", undefined, "Old?")),
+    ],
+    GetTask: [http(502), task("COMPLETED", "Booked")],
+  });
+  expect((await (await agent.send("go")).answer("May")).text).toBe("Booked");
+});
+
+test("one signal stops many calls, through one listener", async () => {
+  const { agent } = await agentOf({ SendStreamingMessage: [open(snapshot("WORKING"))] });
+  const controller = new AbortController();
+  const { signal } = controller;
+  const listeners = [];
+  const onTask = () =>
+    listeners.push(getEventListeners(signal, "abort").length) === 20 && controller.abort("enough");
+  const failures = Array.from({ length: 20 }, () => failureOf(agent.send("go", { signal, onTask })));
+  expect(await Promise.all(failures)).toEqual(Array(20).fill("enough"));
+  expect(listeners).toEqual(Array(20).fill(1));
+  expect(getEventListeners(signal, "abort")).toEqual([]);
 });
 
 test("an answer whose stream is one snapshot of a new pause gives that pause", async () => {
