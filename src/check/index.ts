@@ -91,7 +91,7 @@ export async function checkAgent(url: string | URL, options: CheckOptions = {}):
   const timer = setTimeout(stop, totalMs);
   options.signal?.addEventListener("abort", stop);
   try {
-    const recorder = new Recorder();
+    const recorder = new Recorder(options.onExchange);
     recorder.conceal(options.headers ?? {}, [...named.searchParams.values()]);
     const served = await fetchCard(named, options, recorder, signal);
     const { trust, cardOnly } = options;

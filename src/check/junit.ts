@@ -17,11 +17,13 @@ function attributes(values: Record<string, string | number>): string {
     .join("");
 }
 
-/** An exchange as lines of text, as `curl -v` shows one. */
-export function exchangeLines(exchange: readonly Wire[], withHeaders: boolean): string[] {
+/** An exchange as lines of text, as `curl -v` shows one. The headers of A2A itself are always there. */
+export function exchangeLines(exchange: readonly Wire[], allHeaders: boolean): string[] {
   return exchange.flatMap(({ type, method, url, status, headers = {}, body }) => {
     const start = type === "request" ? [method, url].filter(Boolean).join(" ") : status?.toString();
-    const fields = withHeaders ? Object.entries(headers).map(([name, value]) => `${name}: ${value}`) : [];
+    const fields = Object.entries(headers)
+      .filter(([name]) => allHeaders || name.includes("a2a-"))
+      .map(([name, value]) => `${name}: ${value}`);
     const lines = [start, ...fields, body].filter((line) => line !== undefined);
     return lines.map((line) => `${type === "request" ? ">" : "<"} ${line}`);
   });

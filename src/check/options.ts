@@ -3,6 +3,7 @@
 import type { ConnectOptions } from "../client/options.ts";
 import type { Duration } from "../protocol/duration.ts";
 import type { Part } from "../protocol/types.ts";
+import type { Wire } from "./report.ts";
 
 /** The options of `checkAgent`. Those that `connect` has too mean the same here. */
 export interface CheckOptions
@@ -15,6 +16,8 @@ export interface CheckOptions
   cardOnly?: boolean;
   /** The time for the whole check, of which one message may take a quarter. The default is 2 minutes. */
   timeout?: Duration;
+  /** Told of each call's traffic when the call ends, masked as in a finding. */
+  onExchange?: (exchange: Wire[]) => void;
   /** Stops the check, which still cancels its tasks and gives what it has found. */
   signal?: AbortSignal;
 }
@@ -31,5 +34,6 @@ export const CHECK_OPTIONS = [
   "parts",
   "cardOnly",
   "timeout",
+  "onExchange",
   "signal",
 ] satisfies (keyof CheckOptions)[];

@@ -34,6 +34,11 @@ export class Recorder {
   requests = 0;
   readonly #secrets = new Set<string>();
   readonly #secretHeaders = new Set(["authorization", "proxy-authorization", "cookie", "set-cookie"]);
+  readonly #onExchange: ((exchange: Wire[]) => void) | undefined;
+
+  constructor(onExchange?: (exchange: Wire[]) => void) {
+    this.#onExchange = onExchange;
+  }
 
   /** Hides these headers, and their values and the `others` wherever an agent repeats them. */
   conceal(headers: Readonly<Record<string, string>>, others: readonly string[]): void {
@@ -69,7 +74,7 @@ export class Recorder {
     const omitted = traffic.length - 2 * KEPT_AT_EACH_END;
     const gap: Traffic = { type: "frame", body: `(${omitted} more events)` };
     const kept = omitted > 1 ? traffic.toSpliced(KEPT_AT_EACH_END, omitted, gap) : traffic;
-    return kept.map(({ type, method, url, status, headers, body }) => ({
+    const exchange = kept.map(({ type, method, url, status, headers, body }) => ({
       type,
       ...(method && { method }),
       ...(url && { url: this.show(url) }),
@@ -77,6 +82,8 @@ export class Recorder {
       ...(headers && { headers: this.#headers(headers) }),
       ...(body && { body: this.show(body) }),
     }));
+    this.#onExchange?.(exchange);
+    return exchange;
   }
 
   #headers(headers: Readonly<Record<string, unknown>>): Record<string, string> {

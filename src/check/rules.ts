@@ -61,7 +61,7 @@ export const INTERFACE_RULES = {
     "8.3.1",
     "The interface answers in its declared binding and version",
     "Serve it at that URL, or correct the card",
-    { v03: "5.6.4" },
+    { v03: "11.1.1" },
   ),
   "interfaces-agree": must(
     "5.1",

@@ -1,6 +1,7 @@
 // The list of commands. To add one, declare it here and write its file in commands/.
 
 import { CALLING_COMMANDS, CONFIG_SHOW } from "./calling-commands.ts";
+import { CHECK } from "./check-command.ts";
 import { type Command, pickFrom } from "./command.ts";
 import { AGENT_FLAGS, OUTPUT_FLAGS, SERVE_FLAGS } from "./shared-flags.ts";
 
@@ -81,6 +82,7 @@ export const CATALOG: Readonly<Record<string, readonly Command[]>> = {
       examples: ["parley serve agent.ts", "parley serve agent.ts --host 0.0.0.0 --port 80 --no-auth"],
       load: () => import("./commands/serve.ts"),
     },
+    CHECK,
     {
       name: "keys generate",
       args: "[file]",

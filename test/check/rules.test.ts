@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http2";
 import { expect, onTestFinished, test } from "vitest";
 import { generateSigningKey } from "../../src/card/sign.ts";
@@ -300,4 +301,13 @@ test.each(BREAKERS)("%s is broken: %s", async (rule, detail, breaker) => {
   if (rule in INTERFACE_RULES) expect(finding.exchange[0].type).toBe("request");
   expect(report.summary[finding.level === "MUST" ? "mustsBroken" : "shouldsBroken"]).toBeGreaterThan(0);
   expect(JSON.stringify(report)).not.toContain(KEY);
+});
+
+test("the manual lists every rule as the table has it", () => {
+  const manual = readFileSync(new URL("../../docs/check.md", import.meta.url), "utf8");
+  const rows = Object.entries({ ...CARD_RULES, ...INTERFACE_RULES }).map(
+    ([id, { level, section, v03 = "", title }]) =>
+      `| \`${id}\` | ${level} | ${section} | ${v03} | ${title} |`,
+  );
+  expect(manual.match(/^.* \| (MUST|SHOULD) \| .*$/gm)).toEqual(rows);
 });
