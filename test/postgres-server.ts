@@ -76,7 +76,7 @@ export async function startPostgres(settings = { fsync: "off", max_connections: 
   const { folder, remove } = ownedFolder();
   const [password, port, data] = [randomUUID(), await freePort(), join(folder, "data")];
   writeFileSync(join(folder, "password"), password);
-  const making = "-U parley --pwfile=password --auth=md5 -E UTF8 --no-locale --no-sync data".split(" ");
+  const making = "-U tester --pwfile=password --auth=md5 -E UTF8 --no-locale --no-sync data".split(" ");
   execFileSync(join(programs, "initdb"), making, { ...account(), cwd: folder });
   const all = { port, listen_addresses: "127.0.0.1", unix_socket_directories: "", ...settings };
   const flags = Object.entries(all).map(([name, value]) => `--${name}=${value}`);
@@ -84,7 +84,7 @@ export async function startPostgres(settings = { fsync: "off", max_connections: 
     startDaemon([join(programs, "postgres"), "-D", data, ...flags], folder, "ready to accept", "QUIT");
   let end = await start();
   return {
-    url: `postgres://parley:${password}@127.0.0.1:${port}/postgres`,
+    url: `postgres://tester:${password}@127.0.0.1:${port}/postgres`,
     folder: data,
     /** Stops it as a crash would, and once `meanwhile` is done, starts it again. It recovers from its log. */
     async restart(meanwhile) {

@@ -30,6 +30,8 @@ export function toStoreError(error: unknown): StoreError {
   if (error instanceof StoreError) return error;
   if (error instanceof AggregateError) return toStoreError(error.errors[0]);
   if (!(error instanceof Error)) return new StoreError(String(error));
+  // A value that cannot be sent or read is no better on another try.
+  if (error instanceof TypeError || error instanceof RangeError) return new StoreError(error.message);
   if (!("severity" in error && "code" in error)) return new StoreError(error.message, { transient: true });
   const transient = error.severity !== "ERROR" || PASSING.test(String(error.code));
   return new StoreError(`${error.message} (SQLSTATE ${error.code})`, { transient });
