@@ -10,39 +10,35 @@ import { type Contender, scratchFolder } from "../contender.ts";
 import { compare, durable, overHttp, type Rows, round, sdk, withServers } from "../measure.ts";
 import { getOneOf, makeTasks } from "./unary.ts";
 
-/** The µs of a turn among the first hundred of a task, and among the last hundred of 1,000. */
-async function turnCosts(server: Contender): Promise<[number, number]> {
+/** The µs of a turn, for each hundred of one task's. */
+async function turnCosts(server: Contender, hundreds: number): Promise<number[]> {
+  await round(server, overHttp(task)(server));
   const connection = new Connection(server.url);
+  const inTask = `,"taskId":"${await makeTask(connection, "ask")}"`;
+  const body = (): string =>
+    rpc("SendMessage", sendParams("ask", inTask, ',"configuration":{"historyLength":0}'));
+  const answer = posting("/", body, (reply) => reply.includes("TASK_STATE_INPUT_REQUIRED"));
   const costs: number[] = [];
-  // The first task warms the server up.
-  for (const id of [await makeTask(connection, "ask"), await makeTask(connection, "ask")]) {
-    const body = (): string =>
-      rpc("SendMessage", sendParams("ask", `,"taskId":"${id}"`, ',"configuration":{"historyLength":0}'));
-    const answer = posting("/", body, (reply) => reply.includes("TASK_STATE_INPUT_REQUIRED"));
-    costs.length = 0;
-    while (costs.length < 10) {
-      const before = await server.ask("cpu");
-      for (let turn = 0; turn < 100; turn++) await answer(connection);
-      costs.push(((await server.ask("cpu")) - before) / 100);
-    }
+  while (costs.length < hundreds) {
+    const before = await server.ask("cpu");
+    for (let turn = 0; turn < 100; turn++) await answer(connection);
+    costs.push(((await server.ask("cpu")) - before) / 100);
   }
   connection.close();
-  return [costs[0], costs[9]];
+  return costs;
 }
 
 export default {
   turns: () =>
     withServers([durable, sdk], async ([parley, peer]) => {
-      const [ours, theirs] = [await turnCosts(parley), await turnCosts(peer)];
-      return [
-        {
-          work: "A turn among a task's first 100, one at a time",
-          unit: "µs",
-          parley: ours[0],
-          peer: theirs[0],
-        },
-        { work: "A turn among the last 100 of 1,000", unit: "µs", parley: ours[1], peer: theirs[1] },
-      ];
+      // The SDK would take minutes over 1,000.
+      const [ours, theirs] = [await turnCosts(parley, 10), await turnCosts(peer, 3)];
+      return [2, 9].map((hundred) => ({
+        work: `A turn from number ${hundred}01 to ${hundred + 1}00 of one task`,
+        unit: "µs",
+        parley: ours[hundred],
+        peer: theirs[hundred],
+      }));
     }),
   async file() {
     const raw = randomBytes(20_000_000).toString("base64");

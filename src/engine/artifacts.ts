@@ -7,7 +7,7 @@ import { describeViolations } from "../protocol/errors.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { check } from "../protocol/read.ts";
 import type { Artifact, JsonObject, Part } from "../protocol/types.ts";
-import { artifactEvent, beginsTurn, withMetadata } from "./events.ts";
+import { artifactEvent, beginsTurn, contentJson, withMetadata } from "./events.ts";
 import { foldArtifacts, type TaskText } from "./task-json.ts";
 import type { Turn } from "./turn.ts";
 
@@ -126,7 +126,7 @@ export class ArtifactWriter {
 
   #add(artifact: Artifact, append: boolean, lastChunk: boolean, metadata?: JsonObject): Added {
     const { journal } = this.#turn;
-    const json = JSON.stringify(artifact);
+    const json = contentJson(artifact);
     const event = withMetadata(artifactEvent(journal.eventStart, json, append, lastChunk), metadata);
     if (metadata) journal.annotate(metadata);
     const update = { taskId: journal.id, contextId: journal.contextId, artifact, append };

@@ -1,7 +1,7 @@
 // Spells events. Each is serialised once, from pieces that a task reuses.
 
 import { newId } from "../protocol/ids.ts";
-import type { JsonObject, Message, Part, TaskState } from "../protocol/types.ts";
+import type { Artifact, JsonObject, Message, Part, TaskState } from "../protocol/types.ts";
 
 interface TaskIds {
   readonly id: string;
@@ -19,6 +19,29 @@ function timestamp(time: number): string {
   return stamp;
 }
 
+const hasBytes = ({ raw }: Part): boolean => raw !== undefined;
+
+/** The JSON of an object, with one more field before its own. */
+function withField(field: string, object: object): string {
+  const json = JSON.stringify(object);
+  return json === "{}" ? `{${field}}` : `{${field},${json.slice(1)}`;
+}
+
+/** A message or an artifact whose parts are valid. Base64 needs no escapes, and looking for them is most of a file's cost. */
+export function contentJson(holder: Message | Artifact): string {
+  if (!holder.parts.some(hasBytes)) return JSON.stringify(holder);
+  const { parts, ...fields } = holder;
+  const texts = parts.map(({ raw, ...part }) =>
+    raw === undefined ? JSON.stringify(part) : withField(`"raw":"${raw}"`, part),
+  );
+  return withField(`"parts":[${texts.join(",")}]`, fields);
+}
+
+/** A list of artifacts. */
+export function artifactsJson(artifacts: readonly Artifact[] = []): string {
+  return `[${artifacts.map(contentJson).join(",")}]`;
+}
+
 /** The fields that every event of a task has. */
 export function eventStart({ id, contextId }: TaskIds): string {
   return `"taskId":"${id}","contextId":${JSON.stringify(contextId)}`;
@@ -26,7 +49,7 @@ export function eventStart({ id, contextId }: TaskIds): string {
 
 /** A `TaskStatus`. */
 export function statusJson(state: TaskState, time: number, message?: Message): string {
-  const said = message ? `"message":${JSON.stringify(message)},` : "";
+  const said = message ? `"message":${contentJson(message)},` : "";
   return `{"state":"${state}",${said}"timestamp":"${timestamp(time)}"}`;
 }
 

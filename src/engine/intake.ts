@@ -10,7 +10,7 @@ import type { Message } from "../protocol/types.ts";
 import type { StoredTask, TaskWrite } from "../store/contract.ts";
 import type { NewWebhook } from "../store/webhook-contract.ts";
 import type { Committed } from "./committer.ts";
-import { statusJson } from "./events.ts";
+import { contentJson, statusJson } from "./events.ts";
 import { Journal } from "./journal.ts";
 import { type Notes, notesOf } from "./notes.ts";
 import { findTask } from "./queries.ts";
@@ -121,7 +121,7 @@ export async function startTask(
     epoch: 0,
     seq: 0,
     status: statusJson(SUBMITTED, updatedAt),
-    history: `[${JSON.stringify(message)}]`,
+    history: `[${contentJson(message)}]`,
     artifacts: NONE,
     tail: [],
   } as const;

@@ -15,7 +15,16 @@ import {
 import { sizeOf } from "../store/pages.ts";
 import type { Committed, WriteSource } from "./committer.ts";
 import { type Deferred, deferred } from "./deferred.ts";
-import { eventStart, METADATA_MARK, metadataField, statusEvent, statusJson, withMetadata } from "./events.ts";
+import {
+  artifactsJson,
+  contentJson,
+  eventStart,
+  METADATA_MARK,
+  metadataField,
+  statusEvent,
+  statusJson,
+  withMetadata,
+} from "./events.ts";
 import type { Runtime } from "./runtime.ts";
 import { foldArtifacts, NONE, type TaskText } from "./task-json.ts";
 
@@ -27,7 +36,7 @@ const MAX_PENDING_SIZE = 256 * 1024;
 const MAX_PENDING_MS = 10;
 
 /** Larger artifacts are not held in memory, and stay in the store as the events that made them. */
-const MAX_FOLDED_SIZE = 16 * 1024 * 1024;
+const MAX_FOLDED_SIZE = 32 * 1024 * 1024;
 
 const NO_EVENTS: readonly string[] = [];
 
@@ -173,7 +182,7 @@ export class Journal implements WriteSource {
       const told = fold(undefined, { statusUpdate: { taskId, contextId, status: { state, message } } });
       if (!told.status.message) status = statusJson(state, updatedAt);
       if (told.history) {
-        this.history = `${this.history.slice(0, -1)},${JSON.stringify(message)}]`;
+        this.history = `${this.history.slice(0, -1)},${contentJson(message)}]`;
         this.#pending.history = true;
       }
     }
@@ -295,8 +304,7 @@ export class Journal implements WriteSource {
 
   #fold(): string {
     if (this.#folded || this.#tail.length > 0) {
-      const { artifacts = [] } = this.#folded ?? foldArtifacts(this.#artifacts, this.#tail);
-      this.#artifacts = JSON.stringify(artifacts);
+      this.#artifacts = artifactsJson((this.#folded ?? foldArtifacts(this.#artifacts, this.#tail)).artifacts);
       this.#tail = NO_EVENTS;
     }
     return this.#artifacts;

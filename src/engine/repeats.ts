@@ -17,11 +17,14 @@ const counts = ({ repeats }: Runtime, { caller }: Call, { messageId }: Message):
 const isBareText = (part: Part): boolean =>
   part.text !== undefined && (part.metadata ?? part.mediaType ?? part.filename) === undefined;
 
+const withBytesHashed = (part: Part): Part =>
+  part.raw === undefined ? part : { ...part, raw: hash("sha256", part.raw) };
+
 /** What a message says, whatever the order of its keys. Bare text has only one order, and need not be sorted. */
 function contentOf({ parts, metadata }: Message): string {
   return metadata === undefined && parts.every(isBareText)
     ? JSON.stringify(parts)
-    : sortedJson([parts, metadata ?? {}]);
+    : sortedJson([parts.map(withBytesHashed), metadata ?? {}]);
 }
 
 /** What the store knows a task's first message by, if a retry of it is to be recognised. */

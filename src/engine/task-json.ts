@@ -4,6 +4,7 @@ import { fold } from "../protocol/fold.ts";
 import { parseOwn } from "../protocol/json.ts";
 import type { Artifact, Message, StreamResponse, Task } from "../protocol/types.ts";
 import type { StoredTask } from "../store/contract.ts";
+import { artifactsJson } from "./events.ts";
 
 /** What a caller may see of a stored task. */
 export type TaskText = Pick<StoredTask, "id" | "contextId" | "status" | "history" | "artifacts" | "tail">;
@@ -29,10 +30,6 @@ export function foldArtifacts(artifacts: string, events: readonly string[]): Tas
   return task;
 }
 
-function artifactsJson({ artifacts, tail }: TaskText): string {
-  return tail.length === 0 ? artifacts : JSON.stringify(foldArtifacts(artifacts, tail).artifacts ?? []);
-}
-
 function historyJson(history: string, length: number | undefined): string {
   if (length === undefined) return history;
   return length === 0 ? NONE : JSON.stringify(parseOwn<Message[]>(history).slice(-length));
@@ -42,7 +39,9 @@ function historyJson(history: string, length: number | undefined): string {
 export function taskJson(task: TaskText, view?: TaskView): string {
   let json = `{"id":"${task.id}","contextId":${JSON.stringify(task.contextId)},"status":${task.status}`;
   if (view?.artifacts !== false) {
-    const artifacts = artifactsJson(task);
+    const { tail } = task;
+    const artifacts =
+      tail.length === 0 ? task.artifacts : artifactsJson(foldArtifacts(task.artifacts, tail).artifacts);
     if (artifacts !== NONE || view?.artifacts) json += `,"artifacts":${artifacts}`;
   }
   const history = historyJson(task.history, view?.historyLength);

@@ -1,5 +1,6 @@
 // Reads single ProtoJSON values. Each reader gives the value in its one outgoing spelling, or a Fault.
 
+import { isPlainBase64 } from "./base64.ts";
 import { quote } from "./errors.ts";
 import type { Field, Scalar } from "./fields.ts";
 import { isObject } from "./json.ts";
@@ -27,6 +28,7 @@ const NOT_BASE64 = /[^A-Za-z0-9+/]/;
 /** Takes both alphabets, with or without padding and the line breaks that `base64` tools add. */
 function readBytes(value: unknown): string | Fault {
   if (typeof value !== "string") return expected("base64 text", value);
+  if (isPlainBase64(value)) return value;
   const unpadded = (text: string): string =>
     text.slice(0, text.length - (text.endsWith("==") ? 2 : text.endsWith("=") ? 1 : 0));
   let digits = unpadded(value);

@@ -83,7 +83,7 @@ describe.each(STORES)("on %s", (kind) => {
 
   test.each([
     ["is folded", 10],
-    ["is too large to fold", 24],
+    ["is too large to fold", 34],
   ])(
     "a reader that stalls holds up no one, and later misses nothing of a task that %s",
     async (_, megabytes) => {
