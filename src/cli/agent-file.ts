@@ -70,6 +70,7 @@ export function serveOptions(flags: Flags, own: ServeOptions): ServeOptions {
     signingKey: keyFile === undefined ? undefined : readText(keyFile, "the signing key"),
     push: allow.length === 0 ? undefined : { ...push, allow: [...(push.allow ?? []), ...allow] },
     auth: open ? "none" : keys,
+    logger: flags.on("debug") ? "debug" : undefined,
   };
   return { ...own, ...Object.fromEntries(Object.entries(set).filter(([, value]) => value !== undefined)) };
 }

@@ -57,3 +57,9 @@ export const pickFrom =
   <Name extends string>(file: () => Promise<Record<Name, Run>>) =>
   (name: Name): Command["load"] =>
   async () => ({ run: (await file())[name] });
+
+/** Each way to spell a command. */
+export const namesOf = ({ name, aliases = [] }: Command): string[] => [
+  name,
+  ...aliases.map((alias) => name.replace(/\S+$/, alias)),
+];

@@ -1,13 +1,22 @@
 // Reads a command line, and runs the command that it picks.
 
-import { CommanderError, Option, Command as Parser } from "commander";
+import { createRequire } from "node:module";
+import type * as Commander from "commander";
 import { CATALOG, COMMANDS, GROUPS } from "./catalog.ts";
-import type { Command, Flag } from "./command.ts";
+import { type Command, type Flag, namesOf } from "./command.ts";
 import { usageError } from "./failure.ts";
 import { Flags, flagsOf, type Given } from "./flags.ts";
 import { Output } from "./output.ts";
 import { manifest } from "./package.ts";
 import { AGENT_FLAGS } from "./shared-flags.ts";
+
+// Importing a CommonJS package makes Node start a lexer, which would be a fifth of the time that the help takes.
+const {
+  Command: Parser,
+  CommanderError,
+  Option,
+}: typeof Commander = createRequire(import.meta.url)("commander");
+type Parser = Commander.Command;
 
 const examplesText = (examples: readonly string[]): string =>
   `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`;
@@ -70,7 +79,8 @@ interface Picked {
   args: string[];
 }
 
-function buildParser(given: Given[], pick: (picked: Picked) => void): Parser {
+/** Only the command of this `name` gets its flags, since making them all takes time. */
+function buildParser(name: string, given: Given[], pick: (picked: Picked) => void): Parser {
   const { version } = manifest();
   const root = new Parser("parley")
     .description("Serve, call and check agents that speak the Agent2Agent (A2A) protocol.")
@@ -98,7 +108,7 @@ function buildParser(given: Given[], pick: (picked: Picked) => void): Parser {
         .description([`${command.summary}.`, command.details].filter(Boolean).join("\n\n"))
         .addHelpText("after", examplesText(command.examples))
         .action(() => pick({ command, args: parser.args }));
-      for (const flag of flagsOf(command)) addFlag(parser, flag, given);
+      if (command.name === name) for (const flag of flagsOf(command)) addFlag(parser, flag, given);
     }
   }
   return root;
@@ -106,25 +116,29 @@ function buildParser(given: Given[], pick: (picked: Picked) => void): Parser {
 
 /** The words of the command or group that a command line names, as far as they are known. */
 function namedIn(argv: readonly string[]): string {
-  const names = [...COMMANDS.map(({ name }) => name), ...Object.keys(GROUPS)];
-  return names.find((name) => `${argv.join(" ")} `.startsWith(`${name} `)) ?? "";
+  const starts = (name: string): boolean => `${argv.join(" ")} `.startsWith(`${name} `);
+  const command = COMMANDS.find((candidate) => namesOf(candidate).some(starts));
+  return command?.name ?? Object.keys(GROUPS).findLast(starts) ?? "";
 }
 
 /** The parser's own complaint, without the value of a misspelt flag, which may be a secret. */
-function complaint({ message }: CommanderError): string {
+function complaint({ message }: Error): string {
   const text = message.replace(/^error: /, "").replace(/^(unknown option '--[^=']*)=.*'/s, "$1'");
   return text.charAt(0).toUpperCase() + text.slice(1).replace("\n", " ");
 }
 
 /** Runs a command line, reports any failure, and gives the exit status. */
 export async function runCommandLine(typed: readonly string[]): Promise<number> {
-  const ordered = commandFirst(typed);
-  const argv = ordered[0] === "help" || ordered.length === 0 ? [...ordered.slice(1), "--help"] : ordered;
+  const asksHelp = typed.length === 0 || typed[0] === "help";
+  const words = commandFirst(asksHelp ? typed.slice(1) : typed);
+  const name = namedIn(words);
+  // Help on a command that does not exist is the same mistake as running it.
+  const argv = asksHelp && (name || words.length === 0) ? [...words, "--help"] : words;
   const given: Given[] = [];
   let picked: Picked | undefined;
   let flags: Flags | undefined;
   try {
-    const parser = buildParser(given, (choice) => {
+    const parser = buildParser(name, given, (choice) => {
       picked = choice;
     });
     parser.parse(argv, { from: "user" });
@@ -138,6 +152,6 @@ export async function runCommandLine(typed: readonly string[]): Promise<number> 
       ? thrown
       : usageError(thrown.code === "commander.help" ? "A command is missing" : complaint(thrown));
     const { report } = await import("./report.ts");
-    return report(error, { name: picked?.command.name ?? namedIn(argv), argv, flags });
+    return report(error, { name, argv, flags });
   }
 }

@@ -9,7 +9,7 @@ export const configurable = (...flags: Flag[]): Flag[] =>
 /** Every command takes it. */
 export const DEBUG_FLAGS = configurable({
   name: "debug",
-  help: "show each exchange, and the causes of errors, on standard error",
+  help: "show what happens, and the causes of errors, on standard error",
 });
 
 /** For a command that prints text or JSON. */

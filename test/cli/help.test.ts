@@ -17,6 +17,7 @@ test("help, the version and a wrong command", async () => {
   );
   expect((await parley(["-v"])).stdout).toBe(`${JSON.parse(read("package.json")).version}\n`);
   expect(await parley(["sned"])).toMatchObject({ status: 2, stderr: expect.stringContaining("mean send?") });
+  expect((await parley(["help", "sned"])).status).toBe(2);
   expect(await parley(["task"])).toMatchObject({ status: 2, stdout: "" });
 });
 
@@ -44,7 +45,7 @@ test("bash completes commands, flags and choices", async () => {
   expect(complete("parley send --file ")).toBe("");
 });
 
-test("the help and a card load no server, and no library but the parser", async () => {
+test("the help and a card import no server and no library", async () => {
   const cwd = tempFolder();
   const hook =
     'import { writeSync } from "node:fs"; export const load = (url, c, next) => (writeSync(2, url + "\\n"), next(url, c));';
@@ -52,7 +53,8 @@ test("the help and a card load no server, and no library but the parser", async 
   const env = { NODE_OPTIONS: `--no-warnings --loader ${pathToFileURL(join(cwd, "hook.mjs"))}` };
   for (const args of [["--help"], ["card", "get", "-a", (await startParleyAgent()).url]]) {
     const { status, stderr } = await parley(args, { cwd, env });
-    expect([status, [...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))]]).toEqual([0, ["commander"]]);
+    expect([status, [...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))]]).toEqual([0, []]);
+    expect(stderr).toContain("dist/cli/program.js");
     expect(stderr).not.toMatch(/dist\/(server|engine|store)\//);
   }
 });

@@ -1,16 +1,11 @@
 // Completion scripts. Each holds the whole list of commands, so a press of Tab starts no process.
 
 import { quote } from "../../protocol/errors.ts";
-import type { Command, Run } from "../command.ts";
+import { type Command, namesOf, type Run } from "../command.ts";
 import { usageError } from "../failure.ts";
 import { flagsOf } from "../flags.ts";
 
 type Table = [typed: string, next: string][];
-
-const namesOf = ({ name, aliases = [] }: Command): string[] => [
-  name,
-  ...aliases.map((alias) => name.replace(/\S+$/, alias)),
-];
 
 /** The words that may follow each command or group, and each of its flags that has a fixed choice. */
 function tableOf(commands: readonly Command[]): Table {
