@@ -12,9 +12,11 @@ import {
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { type AgentDefinition, defineAgent, type SkillDefinition } from "../../agent/definition.ts";
 import type { RunningTask, RunResult } from "../../agent/running-task.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../../card/skill-schemas.ts";
 import { sleep } from "../../client/waits.ts";
+import type { AgentExtension } from "../../protocol/card-types.ts";
 import { quote } from "../../protocol/errors.ts";
-import { isObject } from "../../protocol/json.ts";
+import { isObject, parseOwn } from "../../protocol/json.ts";
 import { refuseUnknownKeys } from "../../protocol/option-names.ts";
 import { Calls, type Step } from "./calls.ts";
 import { fromResult } from "./content.ts";
@@ -124,6 +126,15 @@ function skillOf(calls: Calls, tool: Tool): SkillDefinition<Memory, StandardSche
   };
 }
 
+/** The tools' schemas as the server wrote them. The MCP client has already checked a result against its schema. */
+function schemasOf(tools: readonly Tool[]): AgentExtension {
+  const skills = tools.map(({ name, inputSchema: input, outputSchema: output }) => [name, { input, output }]);
+  return {
+    uri: SKILL_SCHEMAS_EXTENSION,
+    params: parseOwn(JSON.stringify({ skills: Object.fromEntries(skills) })),
+  };
+}
+
 function choose(tools: Tool[], names: readonly string[] | undefined): Tool[] {
   if (names !== undefined && !Array.isArray(names))
     throw new TypeError(`tools must be a list of names, not ${quote(names)}`);
@@ -157,6 +168,7 @@ export async function agentFromMcp(source: McpSource, options: McpAgentOptions =
         options.description ?? (server?.description || client.getInstructions() || `The tools of ${name}`),
       version: options.version ?? (server?.version || undefined),
       defaultInputModes: ["application/json", "text/plain"],
+      capabilities: { extensions: [schemasOf(tools)] },
       skills: Object.fromEntries(tools.map((tool) => [tool.name, skillOf(calls, tool)])),
     });
     return { agent, close };
