@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { isTerminal } from "../../src/index.ts";
 import { memoryStore } from "../../src/server/index.ts";
-import { foldAll, freshStore, startServer } from "../servers.ts";
+import { foldAll, freshStore, STORES, startServer } from "../servers.ts";
 
 const action = fc.record({
   kind: fc.constantFrom(
@@ -101,10 +101,7 @@ async function play(store, resumable, actions) {
   await node.server.close({ grace: 0 });
 }
 
-test.each([
-  ["memory", 40],
-  ["sqlite", 12],
-])(
+test.each(STORES.map((kind) => [kind, kind === "memory" ? 40 : 12]))(
   "on %s, however calls and restarts interleave, endings are final, turns never overlap, and streams fold to the stored task",
   (kind, numRuns) =>
     fc.assert(

@@ -43,8 +43,9 @@ const MIGRATIONS: readonly string[] = [
   ) WITH (autovacuum_vacuum_scale_factor = 0.05);
   -- Serves lists, recovery and retention alike, because every index costs every task.
   CREATE INDEX tasks_by_state ON tasks (state, home, updated_at, serial);
-  -- A prefix and not a hash, so that ids in time order go to one end of the index.
-  CREATE INDEX tasks_by_context ON tasks (left(context, 200), home);
+  -- A prefix and not a hash, so that ids in time order go to one end of the index. The home is spelled
+  -- otherwise than above, so that the planner can take neither index for the other's queries.
+  CREATE INDEX tasks_by_context ON tasks (left(context, 200), uuid_send(home));
 
   -- A row for each task and commit, with an event on each line.
   CREATE TABLE runs (

@@ -112,7 +112,7 @@ export const LIST: Routine = {
       SELECT count(*), (array_agg(place ${NEWEST}) FILTER (WHERE ${IS_AFTER}))[:_limit + 1] INTO serial, _places
       FROM unnest(_homes) AS wanted, LATERAL (
         SELECT ctid AS place, context, state, updated_at, serial FROM tasks
-        WHERE left(context, 200) = left(_context, 200) AND home = wanted OFFSET 0
+        WHERE left(context, 200) = left(_context, 200) AND uuid_send(home) = uuid_send(wanted) OFFSET 0
       ) AS found WHERE context = _context AND state = coalesce(_state, state) AND updated_at >= coalesce(_since, 0);
     END IF;
     RETURN NEXT;
