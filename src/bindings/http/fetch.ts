@@ -1,5 +1,6 @@
 // An exchange over a `fetch` handler's `Request` and `Response`.
 
+import { A2AError } from "../../protocol/errors.ts";
 import type { Subscription } from "../service.ts";
 import { type BodyReader, readBody } from "./body.ts";
 import { type Exchange, putHeader, type ResponseHeaders, type ResponseStream } from "./exchange.ts";
@@ -66,6 +67,10 @@ class FetchExchange implements Exchange {
   }
 
   readJson(limit: number): Promise<unknown> {
+    if (this.#request.bodyUsed) {
+      const advice = "Mount the agent before the middleware that reads it, or have that read a clone";
+      return Promise.reject(new A2AError("INTERNAL_ERROR", `The host has already read the body. ${advice}.`));
+    }
     return readBody(this, limit, (reader) => void deliver(this.#request.body, reader));
   }
 
@@ -90,8 +95,8 @@ class FetchExchange implements Exchange {
     );
     // Some hosts cancel the body when the peer goes, and others only abort the request.
     const abandon = (): void => {
-      queue?.error(this.#request.signal.reason);
-      queue = undefined;
+      // An error here would reach no peer, and hosts log it.
+      end();
       producer.close();
     };
     if (this.#request.signal.aborted) abandon();
