@@ -36,6 +36,10 @@ const BUILT_IN: Readonly<Record<string, TransportFactory | undefined>> = {
     : undefined,
 };
 
+/** Deno 2.9 can crash when a gRPC connection closes, so there any other binding comes first. */
+const risk = ({ target }: Endpoint): number =>
+  Number("Deno" in globalThis && target.protocolBinding === "GRPC");
+
 /** The interfaces that can be called, best first. Throws, saying what the card offers, when there is none. */
 export function chooseEndpoints(
   { card, cardUrl }: Discovery,
@@ -66,7 +70,9 @@ export function chooseEndpoints(
       };
     })
     .sort(
-      (a, b) => wanted.indexOf(a.interface.protocolBinding) - wanted.indexOf(b.interface.protocolBinding),
+      (a, b) =>
+        wanted.indexOf(a.interface.protocolBinding) - wanted.indexOf(b.interface.protocolBinding) ||
+        risk(a) - risk(b),
     );
   // With none allowed, the first call says what the credentials lack.
   const allowed = usable.filter(({ target }) => authorizer?.allows(target));

@@ -99,7 +99,8 @@ function listen(database: Database): void {
       send(toFailure(error));
     }
     if (writer.webhooks.finish()) send("due");
-    if (method === "close") parentPort?.close();
+    // The thread ends once nothing holds it. Deno's port has no `close`.
+    if (method === "close") parentPort?.unref();
     else if (writer.repeats.isFull) quietly(() => writer.transaction(() => writer.repeats.move()));
   });
 }
