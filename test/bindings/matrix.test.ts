@@ -44,6 +44,25 @@ describe.each(WAYS)("$binding $version", (way) => {
     expect(caller.headers).not.toHaveProperty(header);
   });
 
+  test("a task's handler sees the extensions of its own turn", async () => {
+    const run = (task) => task.ask({ data: { extensions: task.extensions } });
+    const caller = await start({}, { ...agent, run });
+    const seen = ({ task }) => task.status.message.parts[0].data.extensions;
+    const first = await caller.call("SendMessage", { message: message("hi") }, { [header]: EXTENSION });
+    const second = await caller.call("SendMessage", { message: message("hi", { taskId: first.task.id }) });
+    expect([seen(first), seen(second)]).toEqual([[EXTENSION], []]);
+  });
+
+  test("an A2AError from another copy of the package keeps its code", async () => {
+    const { A2AError } = await import("../../dist/index.js");
+    const reply = () => Promise.reject(new A2AError("CONTENT_TYPE_NOT_SUPPORTED", "Send a PDF"));
+    const caller = await start({}, { ...agent, reply });
+    await expect(caller.call("SendMessage", { message: message("hi") })).rejects.toMatchObject({
+      code: "CONTENT_TYPE_NOT_SUPPORTED",
+      message: expect.stringContaining("Send a PDF"),
+    });
+  });
+
   test("a send without a required extension is refused, in words that name it and its header", async () => {
     const caller = await start({}, demanding);
     for (const operation of ["SendMessage", "SendStreamingMessage"]) {
