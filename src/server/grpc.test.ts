@@ -9,6 +9,7 @@ import { WIRE_LIMITS } from "../protocol/limits.ts";
 import { listenGrpc } from "./grpc.ts";
 
 const METHODS = methodsOf("1.0");
+const CURRENT = { "a2a-version": "1.0" };
 const task = (id, metadata) => ({ id, status: { state: "TASK_STATE_WORKING" }, metadata });
 
 /** A service whose tasks tell who it is and what it saw. Its streams are left to the test. */
@@ -45,7 +46,7 @@ async function start(options = {}, channel = credentials.createInsecure()) {
     client.close();
     return listener.close();
   });
-  const raw = (path, bytes, headers = {}) =>
+  const raw = (path, bytes, headers = CURRENT) =>
     new Promise((resolve, reject) => {
       const metadata = Metadata.fromHttp2Headers(headers);
       client.makeUnaryRequest(path, asBytes, asBytes, bytes, metadata, (error, reply) =>
@@ -59,7 +60,14 @@ async function start(options = {}, channel = credentials.createInsecure()) {
     raw,
     getTask: async (fields, headers) => response.decode(await raw(path, request.encode(fields), headers)),
     subscribe: (options = {}) =>
-      client.makeServerStreamRequest(watch.path, watch.request.encode, asBytes, { id: "t" }, options),
+      client.makeServerStreamRequest(
+        watch.path,
+        watch.request.encode,
+        asBytes,
+        { id: "t" },
+        Metadata.fromHttp2Headers(CURRENT),
+        options,
+      ),
   };
 }
 
@@ -70,9 +78,10 @@ test("the tenant picks one of several agents, which sees only the rest of it", a
   await expect(getTask({})).rejects.toThrow(/INVALID_ARGUMENT.*tenant must name an agent/);
 });
 
-test("the package says the version, and a call that names another is refused", async () => {
+test("a call that names no version, or another than its package's, is refused", async () => {
   const { getTask } = await start();
   expect((await getTask({})).id).toBe("lone");
+  await expect(getTask({}, {})).rejects.toThrow('Send the header "A2A-Version: 1.0"');
   for (const version of ["0.3", "7.2"])
     await expect(getTask({}, { "a2a-version": version })).rejects.toThrow(/FAILED_PRECONDITION.*A2A-Version/);
 });
@@ -94,7 +103,7 @@ describe.each(["GetTask", "SubscribeToTask"])("a request to %s", (operation) => 
       ":path": METHODS.get(operation).path,
       "content-type": "application/grpc",
     };
-    const call = session.request(headers);
+    const call = session.request({ ...headers, ...CURRENT });
     call.write(Buffer.from(bytes));
     const ending = once(call, "response").then(
       ([said]) => `${status[said["grpc-status"]]}: ${decodeURIComponent(said["grpc-message"])}`,

@@ -85,7 +85,7 @@ function overGrpc({ grpcPort }, { version }, operation, fields, { headers, tenan
     request.encode,
     (bytes) => response.decode(bytes),
     params,
-    Metadata.fromHttp2Headers(headers ?? {}),
+    Metadata.fromHttp2Headers({ "a2a-version": version, ...headers }),
   ];
   return new Promise((resolve) => {
     const succeed = (value) => resolve({ status: 200, headers: {}, text: JSON.stringify(value) });

@@ -91,10 +91,10 @@ function decode({ request }: GrpcMethod, bytes: Buffer, { depth }: WireLimits): 
   }
 }
 
-/** The package in a method's path says the version, so a call need not name it. One that does must agree. */
+/** The version that a call names must be that of the package in its method's path. */
 async function admit(incoming: Incoming, { service, version, versions }: GrpcService): Promise<Admitted> {
   const admitted = await service.admit(incoming);
-  checkVersion(namedVersion(incoming) ?? version, version, versions);
+  checkVersion(namedVersion(incoming), version, versions);
   return version === V03 ? inV03(admitted, "proto") : admitted;
 }
 
