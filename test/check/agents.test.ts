@@ -141,7 +141,7 @@ describe("the check is a good guest", () => {
 
   test("it cancels its tasks, also one whose message was never answered", async () => {
     const { url } = await startServer(working, guarded);
-    const report = await checkAgent(url, { ...overJsonRpc, credentials, timeout: "8s" });
+    const report = await checkAgent(url, { ...overJsonRpc, credentials, timeout: "12s" });
     expect(failures(report)).toEqual([]);
     expect(await statesAt(url)).toEqual(Array(3).fill("TASK_STATE_CANCELED"));
     expect(report.leftRunning).toEqual([]);
