@@ -159,6 +159,21 @@ test("a task is cancelled even if cancelTask throws, and later events change not
   ]);
 });
 
+test("cancelTask is called once, on the node that runs the task, for a cancel elsewhere and for a time-out", async () => {
+  const store = freshStore("sqlite");
+  const script = ({ open }, _, { canceled }) => Promise.all([open(), canceled.opened]);
+  const [running, other] = [await start(script, { store }), await start(script, { store })];
+  const { id } = await running.submit("go");
+  await other.cancel(id);
+  await running.executor.canceled.opened;
+  expect([running.executor.cancels, other.executor.cancels]).toEqual([[id], []]);
+
+  const { send, executor } = await start(script, { turnTimeout: "50ms" });
+  const late = await send("go");
+  await executor.canceled.opened;
+  expect([late.status.state, executor.cancels]).toEqual(["TASK_STATE_FAILED", [late.id]]);
+});
+
 describe("an executor that is still running in AUTH_REQUIRED", () => {
   const waiting =
     (approved) =>
