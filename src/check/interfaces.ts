@@ -9,7 +9,7 @@ import type { Discovery } from "../client/discovery.ts";
 import { chooseEndpoints, type Endpoint } from "../client/interfaces.ts";
 import type { AgentInterface } from "../protocol/card-types.ts";
 import { A2AError } from "../protocol/errors.ts";
-import { isLoopback, parseHttpUrl, readOrigins } from "../protocol/origins.ts";
+import { isLoopback, parseHttpUrl } from "../protocol/origins.ts";
 import { type Probed, probeInterface, type Shared, waiveUndeclared } from "./interface.ts";
 import { OUT_OF_TIME } from "./line.ts";
 import type { CheckOptions } from "./options.ts";
@@ -32,9 +32,18 @@ const GRPC: TransportFactory = async (target) =>
 /** The part of a report that is about interfaces. */
 export type InterfacesReport = Pick<Report, "findings" | "leftRunning" | "incomplete">;
 
-function endpointsOf(discovery: Discovery, { version, binding }: CheckOptions): Endpoint[] {
+function endpointsOf(
+  discovery: Discovery,
+  { version, binding, credentials }: CheckOptions,
+  named: URL,
+): Endpoint[] {
   try {
-    return chooseEndpoints(discovery, { version, binding, transports: { GRPC } }, createAuthorizer({}));
+    return chooseEndpoints(
+      discovery,
+      { version, binding, credentials, transports: { GRPC } },
+      undefined,
+      named,
+    );
   } catch (error) {
     // A card that offers nothing is a finding. To ask for what it does not offer is a mistake.
     if (error instanceof A2AError && !version && [binding ?? []].flat().length === 0) return [];
@@ -71,8 +80,7 @@ export async function checkInterfaces(
   const { options, clock } = shared;
   const { credentials, headers = {} } = options;
   const authorizer = createAuthorizer({ credentials, url: named.href, card });
-  const origins = [named.origin, ...readOrigins(credentials?.origins ?? [], "credentials.origins")];
-  const endpoints = endpointsOf(discovery, options);
+  const endpoints = endpointsOf(discovery, options, named);
   const bindings = [options.binding ?? []].flat().map(bindingName);
   const entries = card.supportedInterfaces
     .filter(({ protocolBinding }) => bindings.length === 0 || bindings.includes(protocolBinding))
@@ -92,11 +100,10 @@ export async function checkInterfaces(
     if (!endpoint) return uncalled("The check does not speak this binding or version");
     if (!parseHttpUrl(endpoint.origin)) return uncalled("Its address is not a host and a port");
     if (index >= MAX_CALLED) return uncalled(`The check calls at most ${MAX_CALLED} interfaces`);
-    const isNamed = origins.includes(endpoint.origin);
-    if (!isNamed && pointsInward(endpoint.origin, named))
+    if (!endpoint.named && pointsInward(endpoint.origin, named))
       return uncalled(`${endpoint.origin} is a private address. To call it, add it to credentials.origins`);
     const withheld =
-      !isNamed && Object.keys(headers).length > 0
+      !endpoint.named && Object.keys(headers).length > 0
         ? `The headers were not given for ${endpoint.origin}. If you trust it with them, add it to credentials.origins`
         : undefined;
     const probed = await probeInterface(endpoint, verdicts, { ...shared, card, authorizer }, withheld);

@@ -7,7 +7,7 @@ import type { AgentCard } from "../protocol/card-types.ts";
 import { A2AError } from "../protocol/errors.ts";
 import { majorMinor, PROTOCOL_VERSION, VERSION_HEADER } from "../protocol/names.ts";
 import { parseHttpUrl } from "../protocol/origins.ts";
-import { credentialsHint, credentialsOf, secretsFor } from "./credentials.ts";
+import { credentialsHint, credentialsOf, secretsFor, whereTo } from "./credentials.ts";
 import { Failure, Hinted } from "./failure.ts";
 import { readText } from "./files.ts";
 import type { Flags } from "./flags.ts";
@@ -63,14 +63,16 @@ export async function connectOptions(
   // A version that Parley does not speak is signalled all the same, and the agent decides.
   const headers = signalled && signalled !== version ? { ...own, [VERSION_HEADER]: signalled } : own;
   const extensions = flags.list("extension");
+  const hasHeaders = Object.keys(headers).length > 0;
   return {
-    credentials: await credentialsOf(flags, reference),
+    credentials:
+      (await credentialsOf(flags, reference)) ?? (hasHeaders ? whereTo(flags, reference) : undefined),
     trust: trustOf(flags),
     tls: tlsOf(flags),
     version,
     binding,
     extensions: extensions.length > 0 ? extensions : undefined,
-    headers: Object.keys(headers).length > 0 ? headers : undefined,
+    headers: hasHeaders ? headers : undefined,
     timeout: flags.duration("timeout"),
     retries: RETRIES,
     observe: flags.on("debug")

@@ -101,7 +101,8 @@ export async function connect(source: AgentSource, options: ConnectOptions = {})
   const discovery = await discover(source, options);
   const { card } = discovery;
   const { credentials, fetch } = options;
-  const authorizer = await authorizerFor({ credentials, url: urlOfSource(source)?.href, card, fetch });
-  const endpoints = chooseEndpoints(discovery, options, authorizer);
+  const url = urlOfSource(source);
+  const authorizer = await authorizerFor({ credentials, url: url?.href, card, fetch });
+  const endpoints = chooseEndpoints(discovery, options, authorizer, url);
   return new RemoteAgent(new Connection(card, endpoints, authorizer, options), discovery);
 }

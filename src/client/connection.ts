@@ -202,6 +202,11 @@ export class Connection {
   }
 
   #attempt({ operation, endpoint, options, authorization = ANONYMOUS }: Call): Attempt {
+    if (!endpoint.named && (this.options.headers || options.headers)) {
+      const { origin: url } = endpoint;
+      const message = `The headers were not given for ${url}. If you trust it with them, add it to credentials.origins`;
+      throw new A2AError("UNAUTHENTICATED", message, { url });
+    }
     const headers: Record<string, string> = { [VERSION_HEADER]: endpoint.version };
     if (this.options.extensions || options.extensions) {
       const uris = new Set([...(this.options.extensions ?? []), ...(options.extensions ?? [])]);

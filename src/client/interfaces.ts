@@ -21,6 +21,8 @@ export interface Endpoint {
   /** Where credentials for it would go. */
   readonly target: Target;
   readonly origin: string;
+  /** Whether the caller, and not only the card, chose this origin. The caller's headers go to no other. */
+  readonly named: boolean;
   readonly factory: TransportFactory;
   /** Made at the first call. */
   transport?: Transport;
@@ -45,7 +47,11 @@ export function chooseEndpoints(
   { card, cardUrl }: Discovery,
   options: ConnectOptions,
   authorizer: Authorizer | undefined,
+  given: URL | undefined,
 ): [Endpoint, ...Endpoint[]] {
+  const origins = [given?.href, ...(options.credentials?.origins ?? [])].map(
+    (url) => parseHttpUrl(url)?.origin,
+  );
   const factories = new Map(
     Object.entries({ ...BUILT_IN, ...options.transports }).map(([name, factory]) => [
       bindingName(name),
@@ -61,12 +67,15 @@ export function chooseEndpoints(
       const factory = factories.get(protocolBinding);
       if (!version || !factory || version !== (options.version ?? version)) return [];
       if (wanted.length > 0 && !wanted.includes(protocolBinding)) return [];
+      const origin = parseHttpUrl(url)?.origin;
       return {
         interface: entry,
         version,
         factory,
         target: { url, protocolBinding },
-        origin: parseHttpUrl(url)?.origin ?? url,
+        origin: origin ?? url,
+        // Only a transport of the caller's own can reach an address that has no origin.
+        named: !origin || origins.includes(origin),
       };
     })
     .sort(
@@ -75,7 +84,9 @@ export function chooseEndpoints(
         risk(a) - risk(b),
     );
   // With none allowed, the first call says what the credentials lack.
-  const allowed = usable.filter(({ target }) => authorizer?.allows(target));
+  const allowed = usable.filter(
+    ({ target, named }) => (named || !options.headers) && authorizer?.allows(target) !== false,
+  );
   const [first, ...rest] = allowed.length > 0 ? allowed : usable;
   if (first) return [first, ...rest];
 

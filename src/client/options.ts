@@ -43,7 +43,7 @@ export interface ConnectOptions {
   transports?: Readonly<Record<string, TransportFactory>>;
   /** The URIs of the extensions to ask for on every call. */
   extensions?: readonly string[];
-  /** Headers for every request, or a function that gives them for each. */
+  /** Headers for every request, or a function that gives them for each. They go only to the origins that credentials may. */
   headers?: HeaderValues | (() => HeaderValues);
   /** How long an agent may stay silent. By default 30 s, and 5 minutes after a message or on a stream. */
   timeout?: Duration;

@@ -121,17 +121,13 @@ export class Inspected {
     const observe = observer(tap, { ...options, keys: [] });
     const discovery = await discover(source, { ...options, ...IMPATIENT, cache: false, observe, signal });
     const { credentials, fetch } = options;
-    const authorizer = createAuthorizer({
-      credentials,
-      url: urlOfSource(source)?.href,
-      card: discovery.card,
-      fetch,
-    });
+    const url = urlOfSource(source);
+    const authorizer = createAuthorizer({ credentials, url: url?.href, card: discovery.card, fetch });
     try {
       this.#found = {
         discovery,
         authorizer,
-        endpoints: chooseEndpoints(discovery, options, authorizer),
+        endpoints: chooseEndpoints(discovery, options, authorizer, url),
         refusal: undefined,
       };
     } catch (refusal) {

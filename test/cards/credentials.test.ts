@@ -204,6 +204,21 @@ describe("a credential does not go", () => {
     expect([other.seen, JSON.stringify(site.seen).includes(KEY)]).toEqual([[], false]);
   });
 
+  test("in the caller's own headers, to an origin that only the card names", async () => {
+    const other = await recorder((_request, response) => response.writeHead(403).end());
+    const site = await publishing(at(other.url));
+    const headers = { "x-key": KEY };
+    const send = async (source, options, own?) => (await connect(source, options)).send("hi", own);
+    await expect(send(site.url, { headers })).rejects.toThrow("credentials.origins");
+    await expect(send(site.url, {}, { headers })).rejects.toThrow("credentials.origins");
+    await expect(send(at(other.url), { headers })).rejects.toThrow("credentials.origins");
+    expect(other.seen).toEqual([]);
+    await expect(send(site.url, { headers, credentials: { origins: [other.url] } })).rejects.toMatchObject({
+      code: "PERMISSION_DENIED",
+    });
+    expect(other.seen[0]).toMatchObject(headers);
+  });
+
   test("to the gRPC port, unless the caller names it", async () => {
     const { url } = await startServer(whoAmI, { auth: apiKey({ keys }), grpc: { port: 0 } });
     const agent = await connect(url, { credentials, binding: "GRPC" });

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tempFolder } from "../servers.ts";
+import { startServer, tempFolder } from "../servers.ts";
 import { startParleyAgent, startScriptedAgent, taskWith } from "./agents.ts";
 import { parley, startParley } from "./run.ts";
 
@@ -112,6 +112,14 @@ test("a transport that the card lacks is skipped, and service parameters are hea
     "a2a-extensions": "urn:x",
     "a2a-version": "1.0",
   });
+});
+
+test("service parameters reach another origin only with --allow-origin", async () => {
+  const { url, server } = await startServer({ run: () => "ok" }, { grpc: { port: 0 } });
+  const send = ["send", "-a", url, "hi", "--transport", "grpc", "--svc-param", "x-pin:4711"];
+  const origin = `http://127.0.0.1:${server.grpcPort}`;
+  expect((await parley(send)).stderr).toContain(`--allow-origin ${origin}`);
+  expect((await parley([...send, "--allow-origin", origin])).field("State")).toBe("COMPLETED");
 });
 
 test("every kind of part is rendered, and an answer that is only in the history too", async () => {
