@@ -1,13 +1,23 @@
 // Turns a handler's output into artifact updates.
 
+import { hash } from "node:crypto";
 import { isModelStream, type ModelStream, readModelStream } from "../agent/model-stream.ts";
 import type { ArtifactOptions } from "../agent/running-task.ts";
 import { type Content, copyJson, toParts } from "../protocol/content.ts";
 import { describeViolations } from "../protocol/errors.ts";
+import { fold } from "../protocol/fold.ts";
+import { parseOwn } from "../protocol/json.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { check } from "../protocol/read.ts";
-import type { Artifact, JsonObject, Part } from "../protocol/types.ts";
+import type {
+  Artifact,
+  JsonObject,
+  Part,
+  StreamResponse,
+  TaskArtifactUpdateEvent,
+} from "../protocol/types.ts";
 import { artifactEvent, beginsTurn, contentJson, withMetadata } from "./events.ts";
+import { type Span, StepScope } from "./step-scope.ts";
 import { foldArtifacts, type TaskText } from "./task-json.ts";
 import type { Turn } from "./turn.ts";
 
@@ -32,51 +42,71 @@ export interface Opening {
 const withParts = (fields: Opening["fields"], parts: Part[]): Artifact =>
   Object.assign({}, fields, { parts });
 
-/** How far the artifacts had come when a step finished. A turn that skips the step goes on from there. */
-export interface ArtifactMark {
-  readonly count: number;
-  readonly written: readonly string[];
+/** What a turn that runs again knows of the tries that were cut short. */
+interface Cut {
+  /** The task as they left it, after the event `seq`. */
+  readonly task: TaskText;
+  readonly seq: number;
+  /** The artifacts that this run has written to. */
+  readonly written: Set<string>;
+  /** What skipped steps wrote to the others. */
+  readonly kept: TaskArtifactUpdateEvent[];
 }
 
 /** The artifacts of one turn. */
 export class ArtifactWriter {
   readonly #turn: Turn;
+  readonly #cut: Cut | undefined;
   #count = 0;
-  /** The ids that the handler chose, and has written to. */
-  #written: Set<string> | undefined;
-  /** The task as a cut try of this turn left it. */
-  readonly #cut: TaskText | undefined;
+  /** Marks the scopes of this turn's steps, once there is one. */
+  #mark: symbol | undefined;
 
-  constructor(turn: Turn, cut: TaskText | undefined) {
+  constructor(turn: Turn) {
+    const { journal, isRerun } = turn;
     this.#turn = turn;
-    this.#cut = cut;
+    this.#cut = isRerun ? { task: journal.text, seq: journal.seq, written: new Set(), kept: [] } : undefined;
   }
 
-  get mark(): ArtifactMark {
-    return { count: this.#count, written: [...(this.#written ?? [])] };
+  /** A scope for a step's work. Its artifacts are numbered apart, so that skipping it moves no other's id. */
+  scope(key: string): StepScope {
+    this.#mark ??= Symbol();
+    return new StepScope(this.#mark, hash("sha256", key).slice(0, 12));
   }
 
-  skipTo({ count, written }: ArtifactMark): void {
-    this.#count = Math.max(this.#count, count);
-    this.#written = new Set([...(this.#written ?? []), ...written]);
+  /** Keeps what a step that is skipped had written, though this run starts the same artifacts anew. */
+  keep(spans: readonly Span[]): void {
+    if (!this.#cut) return;
+    const { task, seq, written, kept } = this.#cut;
+    const offset = seq - task.tail.length;
+    for (const span of spans) {
+      const [first, last, append] = span;
+      this.#step?.add(span);
+      for (const [index, event] of task.tail.slice(first - offset - 1, last - offset).entries()) {
+        const update = parseOwn<StreamResponse>(event).artifactUpdate;
+        if (!update) continue;
+        if (index === 0) update.append = append;
+        if (!written.has(update.artifact.artifactId)) kept.push(update);
+        else this.#emit(update.artifact, update.append === true, update.lastChunk === true);
+      }
+    }
+  }
+
+  get #step(): StepScope | undefined {
+    return this.#mark && StepScope.of(this.#mark);
   }
 
   /** Checks the options, and names the artifact. A turn that runs again gets the same ids, and so replaces. */
   open(options?: ArtifactOptions): Opening {
     const { journal, notes, runtime } = this.#turn;
-    const artifactId = options?.artifactId ?? `${journal.id}.${notes.turn}.${++this.#count}`;
+    const artifactId =
+      options?.artifactId ?? `${journal.id}.${notes.turn}.${this.#step?.nextName() ?? ++this.#count}`;
     if (!options) return { fields: { artifactId }, append: false, lastChunk: true };
     refuseUnknownKeys(options, OPTION_KEYS, "task.artifact(options, content): options");
     const given = { ...options, artifactId, metadata: copyJson(options.metadata), parts: [{ text: "" }] };
     const { value, violations } = check("Artifact", given, runtime.limits);
     if (violations) throw new TypeError(`Invalid artifact: ${describeViolations(violations)}`);
     const { parts: _, ...fields } = value;
-    let append = options.append === true;
-    if (options.artifactId !== undefined) {
-      if (append && !this.#written?.has(artifactId)) append = this.#undoCutTry(artifactId);
-      this.#written = (this.#written ?? new Set<string>()).add(artifactId);
-    }
-    return { fields, append, lastChunk: options.lastChunk !== false };
+    return { fields, append: options.append === true, lastChunk: options.lastChunk !== false };
   }
 
   /** Writes whole content. `metadata` is the event's. */
@@ -125,6 +155,20 @@ export class ArtifactWriter {
   }
 
   #add(artifact: Artifact, append: boolean, lastChunk: boolean, metadata?: JsonObject): Added {
+    const cut = this.#cut;
+    const { artifactId } = artifact;
+    let appends = append;
+    if (cut && !cut.written.has(artifactId)) {
+      appends &&= this.#undo(cut, artifactId);
+      cut.written.add(artifactId);
+    }
+    const added = this.#emit(artifact, appends, lastChunk, metadata);
+    const { seq } = this.#turn.journal;
+    this.#step?.add([seq, seq, append], appends === append);
+    return added;
+  }
+
+  #emit(artifact: Artifact, append: boolean, lastChunk: boolean, metadata?: JsonObject): Added {
     const { journal } = this.#turn;
     const json = contentJson(artifact);
     const event = withMetadata(artifactEvent(journal.eventStart, json, append, lastChunk), metadata);
@@ -134,15 +178,14 @@ export class ArtifactWriter {
     return { json, event, append };
   }
 
-  /** Puts an artifact back as the turn found it, so that nothing is appended twice. Says whether there was one. */
-  #undoCutTry(id: string): boolean {
-    if (!this.#cut) return true;
-    const { artifacts, tail } = this.#cut;
+  /** Takes out of an artifact what this run will append again. Says whether anything is left. */
+  #undo({ task: { artifacts, tail }, kept }: Cut, id: string): boolean {
     const begin = tail.findLastIndex((event) => beginsTurn(this.#turn.journal.eventStart, event));
-    const found = foldArtifacts(artifacts, tail.slice(0, begin + 1)).artifacts?.find(
-      ({ artifactId }) => artifactId === id,
-    );
-    if (found) this.#add(found, false, false);
+    const task = foldArtifacts(artifacts, tail.slice(0, begin + 1));
+    for (const artifactUpdate of kept)
+      if (artifactUpdate.artifact.artifactId === id) fold(task, { artifactUpdate });
+    const found = task.artifacts?.find(({ artifactId }) => artifactId === id);
+    if (found) this.#emit(found, false, false);
     return found !== undefined;
   }
 }

@@ -8,7 +8,7 @@ import { toMilliseconds } from "../protocol/duration.ts";
 import { quote } from "../protocol/errors.ts";
 import { parseOwn } from "../protocol/json.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
-import type { ArtifactMark } from "./artifacts.ts";
+import type { Span } from "./step-scope.ts";
 import type { Turn } from "./turn.ts";
 
 const MAX_RETRY_DELAY_MS = 60_000;
@@ -19,7 +19,8 @@ export class StepMistake extends TypeError {}
 /** Part of the stored format. */
 interface SavedStep {
   readonly turn: number;
-  readonly artifacts: ArtifactMark;
+  /** The artifact updates that the step made. */
+  readonly wrote?: readonly Span[];
   readonly result?: unknown;
 }
 
@@ -87,12 +88,15 @@ export class Steps {
     turn.checkOpen();
     if (json !== undefined) {
       const saved = parseOwn<SavedStep>(json);
-      if (saved.turn === notes.turn) artifacts.skipTo(saved.artifacts);
+      if (saved.turn === notes.turn) artifacts.keep(saved.wrote ?? []);
       return saved.result;
     }
 
-    const result = this.#asJson(name, await this.#attempt(key, work, options));
-    const saved: SavedStep = { turn: notes.turn, artifacts: artifacts.mark, result };
+    // On Node 20 a scope slows every promise of the process, so only work that can run twice gets one.
+    const scope = turn.agent.resumable || options.retries ? artifacts.scope(key) : undefined;
+    const scoped: typeof work = scope ? (step) => scope.run(() => work(step)) : work;
+    const result = this.#asJson(name, await this.#attempt(key, scoped, options));
+    const saved: SavedStep = { turn: notes.turn, wrote: scope?.spans, result };
     await saveStep(turn, name, key, saved);
     return result;
   }

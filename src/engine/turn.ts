@@ -59,7 +59,7 @@ export class Turn {
     this.agent = assignment.agent;
     this.notes = assignment.notes;
     this.isRerun = isRerun;
-    this.artifacts = new ArtifactWriter(this, isRerun ? journal.text : undefined);
+    this.artifacts = new ArtifactWriter(this);
     this.#assignment = assignment;
   }
 
