@@ -3,7 +3,7 @@ const layers = [
   ["protocol"],
   ["card", "agent", "store", "auth"],
   ["engine", "push", "bindings"],
-  ["server", "client", "delegation"],
+  ["server", "client", "delegation", "telemetry"],
   ["integrations", "registry", "check", "inspector"],
   ["cli"],
 ];

@@ -3,7 +3,9 @@
 import type { Authorization } from "../auth/client/authorizer.ts";
 import type { TransportCall } from "../bindings/transport.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
-import { type Reporter, reporter } from "./observe.ts";
+import type { TracedCall } from "../telemetry/client.ts";
+import type { Reporter } from "./observe.ts";
+import { onlookers } from "./onlookers.ts";
 import type { ConnectOptions, HeaderValues, Observation } from "./options.ts";
 import { startTimer, watchAbort } from "./waits.ts";
 
@@ -40,6 +42,7 @@ export class Attempt implements TransportCall {
   readonly timeoutMs: number;
   readonly report: Reporter | undefined;
   readonly #plan: AttemptPlan;
+  readonly #traced: TracedCall | undefined;
   readonly #unwatch: (() => void) | undefined;
   #controller: AbortController | undefined;
   #stop: (() => void) | undefined;
@@ -62,7 +65,8 @@ export class Attempt implements TransportCall {
     this.headers = headers;
     this.query = authorization.query;
     this.timeoutMs = plan.timeoutMs;
-    this.report = observe && reporter(observe, plan, unshown);
+    this.#traced = onlookers.traceCall?.(plan);
+    this.report = observe && onlookers.reporter?.(observe, plan, unshown);
     this.#plan = plan;
     this.#unwatch = signal && watchAbort(signal, () => this.#abort(signal.reason));
   }
@@ -96,14 +100,16 @@ export class Attempt implements TransportCall {
     });
   }
 
-  /** Tells the observer why the try failed. */
+  /** Tells the observer and the tracer why the try failed. */
   failed(error: unknown): void {
+    this.#traced?.failed(error);
     this.report?.({ type: "error", body: error instanceof Error ? error.message : String(error) });
   }
 
   end(): void {
     clearTimeout(this.#timer);
     this.#unwatch?.();
+    this.#traced?.end();
   }
 
   #abort(reason: unknown): void {

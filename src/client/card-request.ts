@@ -9,6 +9,7 @@ import { parseHttpUrl } from "../protocol/origins.ts";
 import { Attempt } from "./attempt.ts";
 import { ANONYMOUS } from "./authorize.ts";
 import { conditionsOf, type KeptCard, keepCard, keptCards } from "./card-cache.ts";
+import { loadOnlookers } from "./onlookers.ts";
 import type { ConnectOptions } from "./options.ts";
 import { beforeRetry, timeoutOr } from "./waits.ts";
 
@@ -44,6 +45,7 @@ async function exchange(
 ) {
   const { signal, tls } = options;
   const url = withoutQuery(address.href);
+  await loadOnlookers(options);
   const authorization = (await authorizer?.authorize({ url }, signal)) ?? ANONYMOUS;
   const { certificate } = authorization;
   const http = await httpFor(options.fetch, certificate ? { ...tls, ...certificate } : tls);

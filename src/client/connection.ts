@@ -23,8 +23,8 @@ import { Attempt } from "./attempt.ts";
 import { ANONYMOUS } from "./authorize.ts";
 import { REQUEST_TIMEOUT_MS } from "./card-request.ts";
 import type { Endpoint } from "./interfaces.ts";
+import { lacksOnlooker, loadOnlookers } from "./onlookers.ts";
 import type { CallOptions, ConnectOptions } from "./options.ts";
-import { injectTrace } from "./trace.ts";
 import { beforeRetry, timeoutOr } from "./waits.ts";
 
 /** How long an agent may stay silent while it works. */
@@ -182,12 +182,13 @@ export class Connection {
 
   /** The transport, when nothing has to be waited for first. */
   #ready(call: Call): Transport | undefined {
-    return call.endpoint.transport && !this.#authorizer ? call.endpoint.transport : undefined;
+    return this.#authorizer || lacksOnlooker(this.options) ? undefined : call.endpoint.transport;
   }
 
   async #prepare(call: Call): Promise<Transport> {
     const { endpoint, options } = call;
     call.authorization = undefined;
+    await loadOnlookers(this.options);
     call.authorization = await this.#authorizer?.authorize(endpoint.target, options.signal);
     const certificate = call.authorization?.certificate;
     const { tls, fetch } = this.options;
@@ -213,7 +214,6 @@ export class Connection {
       if (uris.size > 0)
         headers[(endpoint.version === "0.3" ? "x-" : "") + EXTENSIONS_HEADER] = [...uris].join(",");
     }
-    injectTrace(headers);
     const works = operation === "SendMessage" || OPERATIONS[operation].streaming;
     const usual = this.#timeoutMs || (works ? WORK_TIMEOUT_MS : REQUEST_TIMEOUT_MS);
     const timeoutMs = timeoutOr(usual, options.timeout);
@@ -286,6 +286,7 @@ export class Connection {
 }
 
 function withTenant<Request extends { tenant?: string }>(request: Request, { endpoint }: Call): Request {
-  const { tenant } = endpoint.interface;
+  // 0.3 has no such field, so there the URL must say all.
+  const tenant = endpoint.version === "0.3" ? undefined : endpoint.interface.tenant;
   return tenant && request.tenant === undefined ? { ...request, tenant } : request;
 }

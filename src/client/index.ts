@@ -29,4 +29,3 @@ export type {
 } from "./options.ts";
 export type { Result } from "./result.ts";
 export type { TaskStream } from "./stream.ts";
-export { setTraceInjector, type TraceInjector } from "./trace.ts";

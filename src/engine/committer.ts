@@ -4,6 +4,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Store, StoreError, type Write, type WriteResult } from "../store/contract.ts";
 import { sizeOf } from "../store/pages.ts";
+import type { Telemetry } from "./telemetry.ts";
 
 /** Something with a write to make. */
 export interface WriteSource {
@@ -41,15 +42,17 @@ function weigh(write: Write): number {
 export class Committer {
   readonly #store: Store;
   readonly #node: string;
+  readonly #telemetry: () => Telemetry | undefined;
   #waiting: WriteSource[] = [];
   #busy = false;
   #givenUp = false;
   #seen = 0;
   #turns = 0;
 
-  constructor(store: Store, node: string) {
+  constructor(store: Store, node: string, telemetry: () => Telemetry | undefined) {
     this.#store = store;
     this.#node = node;
+    this.#telemetry = telemetry;
   }
 
   enqueue(source: WriteSource): void {
@@ -76,7 +79,9 @@ export class Committer {
   #startFilling(): void {
     this.#busy = true;
     this.#seen = this.#turns = 0;
-    setImmediate(this.#fill);
+    const telemetry = this.#telemetry();
+    if (telemetry) telemetry.apart(() => setImmediate(this.#fill));
+    else setImmediate(this.#fill);
   }
 
   readonly #fill = (): void => {
@@ -115,10 +120,12 @@ export class Committer {
     let results: readonly WriteResult[] = [];
     let failure: StoreError | undefined;
     try {
-      results = await this.#store.commit(
+      const committing = this.#store.commit(
         this.#node,
         batch.map(({ write }) => write),
       );
+      this.#telemetry()?.commit(batch.length, committing);
+      results = await committing;
     } catch (cause) {
       failure = cause instanceof StoreError ? cause : new StoreError(String(cause), { cause });
     }

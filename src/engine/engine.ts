@@ -31,6 +31,7 @@ export class Engine implements Runtime {
   readonly leaseTimeoutMs: number;
   readonly retentionMs: number | undefined;
   readonly waitUntil: Settings["waitUntil"];
+  readonly telemetry: Settings["telemetry"];
 
   readonly node = newId();
   readonly committer: Committer;
@@ -53,7 +54,8 @@ export class Engine implements Runtime {
     this.leaseTimeoutMs = settings.leaseTimeoutMs;
     this.retentionMs = settings.retentionMs;
     this.waitUntil = settings.waitUntil;
-    this.committer = new Committer(this.store, this.node);
+    this.telemetry = settings.telemetry;
+    this.committer = new Committer(this.store, this.node, this.telemetry);
     this.feeds = new Feeds(this.store, this.limits.streams);
     this.scheduler = new Scheduler(this.limits);
   }

@@ -153,8 +153,9 @@ export async function continueTask(
   named?: Skill,
 ): Promise<Begun | "stale"> {
   refuseUnlessPaused(task);
-  const { turn, skillId, input, memory, children, caller, modes, extensions, metadata } = notesOf(task);
-  const envelope = arrival.envelope ?? { caller, modes, extensions, metadata };
+  const { turn, skillId, input, memory, children, caller, modes, extensions, metadata, trace } =
+    notesOf(task);
+  const envelope = arrival.envelope ?? { caller, modes, extensions, metadata, trace };
   const notes: Notes = { turn: turn + 1, skillId, input, memory, children, ...envelope };
   const sent = arrival.message && inTask(arrival.message, task.id, task.contextId);
   const message = sent ?? lastCallerMessage(task);

@@ -3,6 +3,7 @@ import { parseOwn } from "../protocol/json.ts";
 import type { JsonObject } from "../protocol/types.ts";
 import type { StoredTask } from "../store/contract.ts";
 import type { Child } from "./children.ts";
+import type { TraceHeaders } from "./telemetry.ts";
 
 /**
  * What any node needs, beside the history, to run a task's turn or the next one. It is stored as JSON with the
@@ -22,6 +23,8 @@ export interface Notes {
   modes?: readonly string[];
   extensions?: readonly string[];
   metadata?: JsonObject;
+  /** The trace of the call that brought the message. */
+  trace?: TraceHeaders;
   children?: Child[];
   /** The task waits for the application to resume it. */
   outOfBand?: boolean;

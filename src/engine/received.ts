@@ -5,7 +5,7 @@ import type { Json, JsonObject, Message } from "../protocol/types.ts";
 import type { Notes } from "./notes.ts";
 
 /** What came with a message. */
-export type Envelope = Pick<Notes, "caller" | "modes" | "extensions" | "metadata">;
+export type Envelope = Pick<Notes, "caller" | "modes" | "extensions" | "metadata" | "trace">;
 
 /** A message as a handler sees it. What it could change is copied, but only if it is looked at. */
 export class ReceivedMessage implements Received {

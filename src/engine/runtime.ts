@@ -9,6 +9,7 @@ import type { Delegator } from "./children.ts";
 import type { Committer } from "./committer.ts";
 import type { Feeds } from "./feeds.ts";
 import type { Scheduler } from "./scheduler.ts";
+import type { Telemetry } from "./telemetry.ts";
 
 /** The bounds on what one node takes on. */
 export interface Limits extends WireLimits {
@@ -50,6 +51,8 @@ export interface Settings {
   readonly retentionMs: number | undefined;
   /** Is told of work that goes on after a response. */
   readonly waitUntil: ((work: Promise<unknown>) => void) | undefined;
+  /** Is asked at each use, since a provider may be registered at any time. */
+  readonly telemetry: () => Telemetry | undefined;
 }
 
 /** A task that waits for recovery. */

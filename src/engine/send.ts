@@ -71,6 +71,7 @@ async function route(
     modes: configuration?.acceptedOutputModes,
     extensions: send.extensions,
     metadata,
+    trace: runtime.telemetry()?.trace(),
   };
   const arrival = { message, envelope, webhook: send.webhook?.make, onBegun };
   const { taskId } = message;

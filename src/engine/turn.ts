@@ -111,6 +111,12 @@ export class Turn {
   }
 
   start(): void {
+    const telemetry = this.runtime.telemetry();
+    if (telemetry) telemetry.turn(this, () => this.#start());
+    else this.#start();
+  }
+
+  #start(): void {
     const { journal } = this;
     if (journal.ended) return;
     if (journal.state === "TASK_STATE_WORKING" && !this.isRerun) {

@@ -1,6 +1,7 @@
 // A caller's config: what is refused, what is stored, and what is shown again.
 
 import { hash } from "node:crypto";
+import type { TraceHeaders } from "../engine/telemetry.ts";
 import { invalidParams, type Violation } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
 import { parseOwn } from "../protocol/json.ts";
@@ -10,9 +11,6 @@ import type { ListedWebhook, StoredWebhook } from "../store/webhook-contract.ts"
 import type { AddressGuard } from "./address-guard.ts";
 import { TOKEN_HEADERS } from "./headers.ts";
 import type { Vault } from "./vault.ts";
-
-/** The headers that tie a delivery to the trace of the call that made its config, such as `traceparent`. */
-export type TraceHeaders = Readonly<Record<string, string>>;
 
 /** What the store keeps of a config, apart from its secrets. */
 export interface Target {

@@ -26,7 +26,9 @@ describe.each(storeKinds())("on $name", (kind) => {
     const { push, hook, task, writes } = await start(undefined, {
       config: { token: "t0ken", authentication: { scheme: "Basic", credentials: "YTpi" } },
       options: { key: "k".repeat(32) },
-      dependencies: { traceHeaders: () => ({ traceparent }) },
+      dependencies: {
+        telemetry: () => ({ webhookTrace: () => ({ traceparent }), delivery: (_, post) => post({}) }),
+      },
     });
     await task.text("Hel", "lo");
     await task.text("!");

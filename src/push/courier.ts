@@ -3,6 +3,7 @@
 // another node has deleted or taken over is noticed before the next.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import type { TraceHeaders } from "../engine/telemetry.ts";
 import { parseOwn } from "../protocol/json.ts";
 import type { LogFields, Logger } from "../protocol/logger.ts";
 import { type Store, StoreError, type Write, type WriteResult } from "../store/contract.ts";
@@ -20,6 +21,24 @@ import type { Traffic } from "./traffic.ts";
 /** Makes one write in the node's group commit. It rejects with a `StoreError`. */
 export type Commit = (write: Write) => Promise<Exclude<WriteResult, StoreError>>;
 
+/** What a tracer is told of a delivery. */
+export interface TracedDelivery {
+  readonly taskId: string;
+  readonly url: URL;
+  readonly trace: TraceHeaders | undefined;
+}
+
+/** Ties deliveries to the trace of the call that made their config. */
+export interface DeliveryTracer {
+  /** The trace of the call under way, to be stored with its config. */
+  webhookTrace(): TraceHeaders;
+  /** Calls `post` in that trace, with the headers to add. */
+  delivery<Response extends { status: number }>(
+    delivery: TracedDelivery,
+    post: (trace: TraceHeaders) => Promise<Response>,
+  ): Promise<Response>;
+}
+
 /** What the couriers of one node share. */
 export interface Depot extends PushSettings {
   readonly store: Store;
@@ -27,6 +46,7 @@ export interface Depot extends PushSettings {
   readonly logger: Logger;
   readonly http: GuardedHttp;
   readonly traffic: Traffic;
+  readonly telemetry?: () => DeliveryTracer | undefined;
 }
 
 interface Failure {
@@ -120,20 +140,23 @@ export class Courier {
   }
 
   async #send(parcel: Parcel): Promise<Failure | undefined> {
-    const { http, traffic, vault, timeoutMs } = this.#depot;
+    const { http, traffic, vault, timeoutMs, telemetry } = this.#depot;
     const { origin } = this.#url;
     traffic.count(origin, parcel, 1);
     try {
       const headers = headersOf(this.webhook, this.#target, vault);
       headers[DELIVERY_ID_HEADER] = `${this.#target.stream}_${parcel.seq}`;
-      const response = await http.request(this.#url, {
-        method: "POST",
-        headers,
-        body: parcel.body,
-        timeoutMs,
-        maxBytes: "discard",
-        signal: this.#recall.signal,
-      });
+      const post = (trace?: TraceHeaders) =>
+        http.request(this.#url, {
+          method: "POST",
+          headers: Object.assign(headers, trace),
+          body: parcel.body,
+          timeoutMs,
+          maxBytes: "discard",
+          signal: this.#recall.signal,
+        });
+      const delivery = { taskId: this.webhook.taskId, url: this.#url, trace: this.#target.trace };
+      const response = await (telemetry?.()?.delivery(delivery, post) ?? post());
       const { status } = response;
       if (status >= 200 && status < 300) return undefined;
       const reason = `it answered ${status}${status < 400 ? ", and redirects are not followed" : ""}`;

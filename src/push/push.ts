@@ -17,7 +17,7 @@ import type {
 import type { ProtocolVersion } from "../protocol/v03/names.ts";
 import type { Scope, Store, StoredTask } from "../store/contract.ts";
 import type { ListedWebhook, NewWebhook } from "../store/webhook-contract.ts";
-import { checkConfig, inlineId, isLike, showConfig, storeConfig, type TraceHeaders } from "./config.ts";
+import { checkConfig, inlineId, isLike, showConfig, storeConfig } from "./config.ts";
 import type { Commit, Depot } from "./courier.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { GuardedHttp } from "./guarded-http.ts";
@@ -37,8 +37,7 @@ export interface PushDependencies {
   readonly commit: Commit;
   readonly logger: Logger;
   readonly options?: PushOptions;
-  /** Called within the call that makes a config. Each of its deliveries carries these headers. */
-  readonly traceHeaders?: () => TraceHeaders | undefined;
+  readonly telemetry?: Depot["telemetry"];
 }
 
 /** Where a webhook starts: `task` is the task's JSON text after the event `seq`. */
@@ -64,11 +63,19 @@ export class Push {
   readonly #adding = new Map<string, Promise<unknown>>();
 
   constructor(dependencies: PushDependencies) {
-    const { store, node, agents, commit, logger, options = {} } = dependencies;
+    const { store, node, agents, commit, logger, telemetry, options = {} } = dependencies;
     const settings = pushSettings(options);
     const http = new GuardedHttp(settings.guard);
     this.#dependencies = dependencies;
-    this.#depot = { ...settings, store, commit, logger, http, traffic: new Traffic(settings.concurrency) };
+    this.#depot = {
+      ...settings,
+      store,
+      commit,
+      logger,
+      telemetry,
+      http,
+      traffic: new Traffic(settings.concurrency),
+    };
     this.#dispatcher = new Dispatcher(this.#depot, node, agents);
   }
 
@@ -158,7 +165,7 @@ export class Push {
   }
 
   #maker(config: Config, version: ProtocolVersion): (id: string, start: WebhookStart) => NewWebhook {
-    const trace = this.#dependencies.traceHeaders?.();
+    const trace = this.#depot.telemetry?.()?.webhookTrace();
     return (id, { taskId, seq, task }) => ({
       id,
       ...storeConfig(config, { taskId, version, trace }, this.#depot.vault),

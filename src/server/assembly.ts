@@ -11,6 +11,7 @@ import { quote } from "../protocol/errors.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { createPush, type Push } from "../push/push.ts";
 import type { Store } from "../store/contract.ts";
+import { ServerTelemetry } from "../telemetry/server.ts";
 import { type Access, createGuard } from "./access.ts";
 import { Addresses, isLoopback } from "./addresses.ts";
 import { type Agents, prepareAgents } from "./agents.ts";
@@ -67,6 +68,7 @@ export class Assembly {
   readonly #agents: ReadonlyMap<string, Agent>;
   readonly #engine: Engine;
   readonly #push: Push | undefined;
+  readonly #telemetry = new ServerTelemetry();
   readonly #ownsStore: boolean;
   readonly #signs: boolean;
 
@@ -92,7 +94,8 @@ export class Assembly {
   private constructor({ agents, doors, options, settings, cardSettings, addresses, cors, store }: Parts) {
     const { logger, versions, limits } = settings;
     const byId = new Map([...agents.values()].map((agent) => [agent.id, agent]));
-    const engine = new Engine({ ...settings, store, agents: byId }, new NodeDelegator(logger));
+    const telemetry = this.#telemetry.current;
+    const engine = new Engine({ ...settings, store, agents: byId, telemetry }, new NodeDelegator(logger));
     this.settings = settings;
     this.addresses = addresses;
     this.#agents = agents;
@@ -105,6 +108,7 @@ export class Assembly {
         : createPush({
             store,
             logger,
+            telemetry,
             node: engine.node,
             agents: [...byId.keys()],
             commit: (write) => engine.committer.commit(write),
@@ -121,7 +125,10 @@ export class Assembly {
         serving: (incoming, tenant) => this.#serving(key, incoming, tenant),
       });
       const push = agent.card.capabilities.pushNotifications === false ? undefined : this.#push;
-      const service = createService({ agent, runtime: engine, access, cards, push });
+      const service = this.#telemetry.traced(
+        createService({ agent, runtime: engine, access, cards, push }),
+        agent,
+      );
       this.services.set(key, service);
       mounts.set(key, { cards, bindings: httpBindings({ service, versions, limits, tenants }) });
     }
@@ -157,6 +164,7 @@ export class Assembly {
   start(): void {
     this.#engine.start();
     this.#push?.start();
+    this.#telemetry.start({ runtime: this.#engine, push: this.#push });
   }
 
   async resume(taskId: string, { agent: key = "", tenant = "", message }: ResumeOptions = {}): Promise<void> {
@@ -172,6 +180,7 @@ export class Assembly {
   async close(graceMs: number, closeHosts?: () => Promise<unknown>): Promise<void> {
     await this.#engine.drain(graceMs);
     await Promise.all([closeHosts?.(), this.#push?.close()]);
+    this.#telemetry.stop();
     await this.#engine.stop();
     if (this.#ownsStore) await this.#engine.store.close();
   }

@@ -60,7 +60,7 @@ export const SERVER_KEYS: readonly string[] = [
 ];
 
 /** The options, checked and with their defaults. */
-export interface ServerSettings extends Omit<Settings, "store" | "agents"> {
+export interface ServerSettings extends Omit<Settings, "store" | "agents" | "telemetry"> {
   readonly versions: readonly ProtocolVersion[];
   readonly shutdownGraceMs: number;
 }

@@ -1,9 +1,9 @@
 // One request: what is sent, what is believed of the reply, and when it is sent again.
 
 import { setImmediate } from "node:timers/promises";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { A2AError, connect, notSent, setTraceInjector } from "../../src/client/index.ts";
+import { A2AError, connect, notSent } from "../../src/client/index.ts";
 import { REPEATS_EXTENSION } from "../../src/protocol/names.ts";
 import { message } from "../servers.ts";
 import {
@@ -183,10 +183,8 @@ test("a 0.1 agent that does not say so is named", async () => {
   await expect((await connect({ name: "Old", url })).send("go")).rejects.toThrow(/may speak A2A 0.1/);
 });
 
-test("a message carries what the caller gave, with the version, extensions, headers and trace", async () => {
+test("a message carries what the caller gave, with the version, extensions and headers", async () => {
   const { url, calls } = await startMock({ SendStreamingMessage: [[direct("ok")]] });
-  setTraceInjector((headers) => Object.assign(headers, { traceparent: "00-1-2-01" }));
-  onTestFinished(() => setTraceInjector(undefined));
   const agent = await connect(url, {
     extensions: ["urn:a"],
     headers: () => ({ "X-Team": "red", "X-Run": "1" }),
@@ -219,7 +217,6 @@ test("a message carries what the caller gave, with the version, extensions, head
 
     "x-team": "red",
     "x-run": "2",
-    traceparent: "00-1-2-01",
   });
 });
 
