@@ -1,6 +1,7 @@
 // Checks a definition, and fills in its defaults.
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { SkillSchemas } from "../card/skill-schemas.ts";
 import type { AgentCard, AgentSkill } from "../protocol/card-types.ts";
 import { copyJson } from "../protocol/content.ts";
 import { describeViolations, quote } from "../protocol/errors.ts";
@@ -10,6 +11,7 @@ import { essence } from "../protocol/media-types.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { check } from "../protocol/read.ts";
 import { ADAPTER, type Adapter } from "./adapter.ts";
+import { jsonSchemasOf } from "./json-schemas.ts";
 import type { Received, RunningTask } from "./running-task.ts";
 
 /** A `run`, whose result is not trusted to be what its type says. */
@@ -20,6 +22,9 @@ export interface Skill {
   readonly id: string;
   readonly scopes: readonly string[];
   readonly input: StandardSchemaV1 | undefined;
+  readonly output: StandardSchemaV1 | undefined;
+  /** `input` and `output` as the card shows them. */
+  readonly schemas: SkillSchemas;
   readonly inputModes: readonly string[] | undefined;
   readonly run: Handler;
 }
@@ -62,6 +67,7 @@ const SKILL_KEYS = [
   "outputModes",
   "scopes",
   "input",
+  "output",
   "run",
 ];
 
@@ -104,15 +110,19 @@ export function prepareAgent(definition: unknown): Agent {
 
   const defaultModes = definition.defaultInputModes ? card.defaultInputModes : undefined;
   const skills = skillEntries.map(([id, skill], index): Skill => {
-    const { scopes = [], input } = skill;
+    const { scopes = [] } = skill;
     const handler = method(skill, "run", `${where}: skills.${id}`) ?? run;
     if (!handler)
       throw mistake(`skills.${id} has no run. Give it one, or give the agent a run that serves it`);
     if (!isTextList(scopes)) throw mistake(`skills.${id}.scopes must be a list such as ["hotels.book"]`);
-    if (input !== undefined && !isSchema(input)) {
-      throw mistake(`skills.${id}.input must be a Standard Schema, such as zod's z.object({ ... })`);
-    }
-    return { id, scopes, input, inputModes: card.skills[index]?.inputModes ?? defaultModes, run: handler };
+    const [input, output] = ["input", "output"].map((side) => {
+      const schema = skill[side];
+      if (schema === undefined || isSchema(schema)) return schema;
+      throw mistake(`skills.${id}.${side} must be a Standard Schema, such as zod's z.object({ ... })`);
+    });
+    const schemas = jsonSchemasOf(input, output, (problem) => mistake(`skills.${id}.${problem}`));
+    const inputModes = card.skills[index]?.inputModes ?? defaultModes;
+    return { id, scopes, input, output, schemas, inputModes, run: handler };
   });
 
   return {

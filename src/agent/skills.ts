@@ -1,6 +1,8 @@
-// The checks on the way into a skill.
+// The checks on the way into a skill, and out of it.
 
-import { A2AError, invalidParams, quote, type Violation } from "../protocol/errors.ts";
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { PartInput } from "../protocol/content.ts";
+import { A2AError, describeViolations, invalidParams, quote, type Violation } from "../protocol/errors.ts";
 import { matchesMediaType } from "../protocol/media-types.ts";
 import type { Part } from "../protocol/types.ts";
 import type { Agent, Skill } from "./prepare.ts";
@@ -62,12 +64,34 @@ export async function readInput(skill: Skill, input: unknown, field: string): Pr
       description: `must hold the input of the skill ${quote(skill.id)}, as data`,
     });
   }
-  const violations = result.issues.slice(0, MAX_REPORTED_ISSUES).map(({ path = [], message }): Violation => {
+  throw invalidParams(...violationsOf(result.issues, field));
+}
+
+/** A skill's result, with what its `output` schema makes of the data. Throws an error for the log if it is wrong. */
+export async function readOutput(
+  { id, output }: Skill,
+  parts: readonly Part[],
+): Promise<readonly PartInput[]> {
+  const [found, another] = parts.filter(({ data }) => data !== undefined);
+  if (!output || !found || another) {
+    throw new Error(
+      `The skill ${quote(id)} has an output schema, so it completes by returning one data part: return { data }`,
+    );
+  }
+  const result = await output["~standard"].validate(found.data);
+  if (result.issues) {
+    const faults = describeViolations(violationsOf(result.issues, "data"));
+    throw new Error(`The result of the skill ${quote(id)} does not fit its output schema: ${faults}`);
+  }
+  return parts.map((part) => (part === found ? Object.assign({}, part, { data: result.value }) : part));
+}
+
+function violationsOf(issues: readonly StandardSchemaV1.Issue[], field: string): Violation[] {
+  return issues.slice(0, MAX_REPORTED_ISSUES).map(({ path = [], message }) => {
     const keys = path.map((step) => (typeof step === "object" ? step.key : step));
     return {
       field: field + keys.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join(""),
       description: `is not valid (${message})`,
     };
   });
-  throw invalidParams(...violations);
 }

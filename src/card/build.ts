@@ -4,6 +4,7 @@ import type { Agent } from "../agent/prepare.ts";
 import type { AgentCard, AgentExtension, AgentInterface } from "../protocol/card-types.ts";
 import { REPEATS_EXTENSION } from "../protocol/names.ts";
 import { type ProtocolVersion, V03 } from "../protocol/v03/names.ts";
+import { withSkillSchemas } from "./skill-schemas.ts";
 
 /** How an agent is served, as far as its card says. */
 export interface Serving {
@@ -40,9 +41,9 @@ function interfacesOf({ url, grpc, versions, tenant }: Serving): AgentInterface[
 }
 
 /** The 1.0 card, unsigned and without its security. */
-export function buildCard({ card }: Agent, serving: Serving): AgentCard {
+export function buildCard({ card, skills }: Agent, serving: Serving): AgentCard {
   const { name, description, capabilities, ...rest } = card;
-  const extensions = [...(capabilities.extensions ?? []), ...(serving.repeats ? [REPEATS] : [])];
+  const extensions = [...withSkillSchemas(card, skills.values()), ...(serving.repeats ? [REPEATS] : [])];
   return {
     name,
     description,

@@ -1,10 +1,10 @@
 // The extension in which a card gives the JSON Schemas of its skills.
 
-import type { AgentCard } from "../protocol/card-types.ts";
+import type { AgentCard, AgentExtension } from "../protocol/card-types.ts";
 import { isObject } from "../protocol/json.ts";
 import type { Json, JsonObject } from "../protocol/types.ts";
 
-/** Its `params` are `{ skills: { [skillId]: { input?, output? } } }`. */
+/** Its `params` are `{ skills: { [skillId]: { input?, output? } } }`. It also marks the artifact that is a result. */
 export const SKILL_SCHEMAS_EXTENSION = "urn:parley:skill-schemas:v1";
 
 /** The JSON Schemas of a skill's first data part, and of its result. */
@@ -30,4 +30,22 @@ export function skillSchemasOf({
     if (input || output) schemas.set(id, { ...(input && { input }), ...(output && { output }) });
   }
   return schemas;
+}
+
+/** A card's extensions with the schemas of its agent's skills. Schemas that the author has declared there win. */
+export function withSkillSchemas(
+  { capabilities, skills }: Pick<AgentCard, "capabilities" | "skills">,
+  derived: Iterable<{ readonly id: string; readonly schemas: SkillSchemas }>,
+): AgentExtension[] {
+  const { extensions = [] } = capabilities;
+  const typed = [...derived].filter(({ schemas }) => schemas.input || schemas.output);
+  if (typed.length === 0) return extensions;
+  const all = skillSchemasOf({ capabilities, skills });
+  for (const { id, schemas } of typed) all.set(id, { ...schemas, ...all.get(id) });
+  const published = {
+    uri: SKILL_SCHEMAS_EXTENSION,
+    description: "The JSON Schemas of the data that skills take and give.",
+    params: { skills: Object.fromEntries([...all].map(([id, schemas]) => [id, { ...schemas }])) },
+  };
+  return [...extensions.filter(({ uri }) => uri !== SKILL_SCHEMAS_EXTENSION), published];
 }

@@ -15,6 +15,7 @@ import { Operations } from "./operations.ts";
 import type { CallOptions, ConnectOptions, FollowOptions, SendOptions } from "./options.ts";
 import type { Result } from "./result.ts";
 import { Run } from "./run.ts";
+import { type SkillsOf, skillsOf } from "./skills.ts";
 import type { TaskStream } from "./stream.ts";
 import { complete, sending, streamOf } from "./turns.ts";
 
@@ -33,7 +34,7 @@ export interface RemoteTask {
 }
 
 /** An agent to call. It holds nothing that needs closing, and any number of calls may run at once. */
-export class RemoteAgent extends Operations {
+export class RemoteAgent<Skills = unknown> extends Operations {
   /** Where the card was found, unless the caller gave it. */
   readonly cardUrl: string | undefined;
   /** What is wrong with the card as published. */
@@ -53,6 +54,12 @@ export class RemoteAgent extends Operations {
   /** The card in the 1.0 shape. After `getExtendedAgentCard`, that one. */
   get card(): AgentCard {
     return this.#connection.card;
+  }
+
+  /** A function for each skill of the card, which sends to that skill. */
+  get skills(): Skills {
+    // The type is the word of whoever called `connect`. Each call is checked against the card.
+    return skillsOf(this) as Skills;
   }
 
   /** The interface in use. It changes when one is unreachable and the next answers. */
@@ -96,8 +103,11 @@ export class RemoteAgent extends Operations {
   }
 }
 
-/** Finds an agent by its URL, its card's URL or its card, and chooses the interface to call. */
-export async function connect(source: AgentSource, options: ConnectOptions = {}): Promise<RemoteAgent> {
+/** Finds an agent by its URL, its card's URL or its card, and chooses the interface to call. `connect<typeof agent>` types its skills. */
+export async function connect<Agent = unknown>(
+  source: AgentSource,
+  options: ConnectOptions = {},
+): Promise<RemoteAgent<SkillsOf<Agent>>> {
   const discovery = await discover(source, options);
   const { card } = discovery;
   const { credentials, fetch } = options;

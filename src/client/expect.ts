@@ -66,7 +66,7 @@ export async function checkData<Data>(
   });
   throw new A2AError(
     "INVALID_AGENT_RESPONSE",
-    printable(`${origin.url} sent a result that does not fit expect.schema. ${faults.join("; ")}`),
+    printable(`${origin.url} sent a result that does not fit its schema. ${faults.join("; ")}`),
     origin,
   );
 }

@@ -28,4 +28,5 @@ export type {
   SendOptions,
 } from "./options.ts";
 export type { Result } from "./result.ts";
+export type { SkillCall, SkillsOf } from "./skills.ts";
 export type { TaskStream } from "./stream.ts";

@@ -1,6 +1,7 @@
 // What a turn came to, in one shape for a task and a direct message.
 
 import { printable } from "../bindings/client-errors.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../card/skill-schemas.ts";
 import type { Content } from "../protocol/content.ts";
 import { A2AError, type ErrorCode } from "../protocol/errors.ts";
 import { dataOf, type FileContent, filesOf, textOf } from "../protocol/parts.ts";
@@ -25,7 +26,7 @@ export interface Result<Data = unknown> {
   readonly parts: Part[];
   /** The text in `parts`, one part to a line. */
   readonly text: string;
-  /** The first data part. With `expect.schema`, what the schema made of it, and `undefined` at a pause. */
+  /** A typed skill's result, or else the first data part. With `expect.schema`, what the schema made of it, and `undefined` at a pause. */
   readonly data: Data | undefined;
   readonly files: FileContent[];
   /** What the agent asks. It is set, and never empty, exactly when the task is paused. */
@@ -82,6 +83,9 @@ export async function readResult<Data>(
   const parts = made.length > 0 ? made : (message?.parts ?? []);
   const completed = state === "TASK_STATE_COMPLETED";
   if (completed && expect?.mediaTypes) checkMediaTypes(parts, expect.mediaTypes, origin);
+  const typed =
+    task?.artifacts?.findLast(({ extensions }) => extensions?.includes(SKILL_SCHEMAS_EXTENSION))?.parts ??
+    parts;
   const need = state === "TASK_STATE_AUTH_REQUIRED" ? "authorization" : "more input";
   return {
     state,
@@ -89,9 +93,9 @@ export async function readResult<Data>(
     // Without a schema, `Data` is `unknown`.
     data: expect?.schema
       ? completed
-        ? await checkData(parts, expect.schema, origin)
+        ? await checkData(typed, expect.schema, origin)
         : undefined
-      : (dataOf(parts)[0] as Data),
+      : (dataOf(typed)[0] as Data),
     question: isPaused(state) ? said || `The agent needs ${need}` : undefined,
     taskId: task?.id,
     contextId: task?.contextId || message?.contextId || options.contextId,

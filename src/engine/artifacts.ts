@@ -111,7 +111,7 @@ export class ArtifactWriter {
 
   /** Writes whole content. `metadata` is the event's. */
   write({ fields, append, lastChunk }: Opening, content: unknown, metadata?: JsonObject): void {
-    const parts = this.#parts(content);
+    const parts = this.partsOf(content);
     if (parts.length > 0) this.#add(withParts(fields, parts), append, lastChunk, metadata);
   }
 
@@ -124,7 +124,7 @@ export class ArtifactWriter {
     let next = await iterator.next();
     try {
       for (; !next.done; next = await iterator.next()) {
-        const parts = this.#parts(next.value);
+        const parts = this.partsOf(next.value);
         if (parts.length === 0) continue;
         last = this.#add(
           last ? { artifactId, parts } : withParts(fields, parts),
@@ -148,7 +148,8 @@ export class ArtifactWriter {
     return next.value;
   }
 
-  #parts(content: unknown): Part[] {
+  /** Content as valid parts. */
+  partsOf(content: unknown): Part[] {
     this.#turn.checkOpen();
     // `toParts` checks what it is given.
     return toParts(content as Content, this.#turn.runtime.limits);

@@ -2,7 +2,8 @@
 
 import type { Agent, Skill } from "../agent/prepare.ts";
 import { type Outcome, TurnAborted } from "../agent/running-task.ts";
-import { checkScopes, readInput } from "../agent/skills.ts";
+import { checkScopes, readInput, readOutput } from "../agent/skills.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../card/skill-schemas.ts";
 import { MAX_TIMER_MS } from "../protocol/duration.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
@@ -224,7 +225,7 @@ export class Turn {
       if (!handler) throw new Error("The task belongs to no skill, and the agent has no run");
       this.checkOpen();
       this.#made = undefined;
-      const outcome = await this.#read(await handler(task));
+      const outcome = await this.#read(await handler(task), skill);
       if (outcome instanceof Ending) return outcome;
       skill = this.#skill(outcome.skillId);
       try {
@@ -247,18 +248,24 @@ export class Turn {
   }
 
   /** Writes a handler's output, and gives its outcome. */
-  async #read(returned: unknown): Promise<Ending | SkillEntry> {
+  async #read(returned: unknown, skill: Skill | undefined): Promise<Ending | SkillEntry> {
     let result = returned;
     while (isStreamed(result)) result = await this.artifacts.stream(this.artifacts.open(), result);
     if (this.#looseEnds) await this.#looseEnds.settle();
-    if (result instanceof Ending || result instanceof SkillEntry) return result;
-    if (this.#made) {
+    if (result instanceof SkillEntry) return result;
+    if (result instanceof Ending) {
+      if (!skill?.output || result.outcome !== "complete") return result;
+      result = undefined;
+    } else if (this.#made) {
       const name = this.#made.outcome;
       throw new Error(
         `task.${name}() was called, but its result was not returned. Write: return task.${name}(...)`,
       );
     }
-    if (result !== undefined && result !== null) this.artifacts.write(this.artifacts.open(), result);
+    if (skill?.output) {
+      const parts = await readOutput(skill, this.artifacts.partsOf(result ?? []));
+      this.artifacts.write(this.artifacts.open({ extensions: [SKILL_SCHEMAS_EXTENSION] }), parts);
+    } else if (result !== undefined && result !== null) this.artifacts.write(this.artifacts.open(), result);
     return COMPLETE;
   }
 

@@ -16,7 +16,10 @@ export const CARD_PATH = "/.well-known/agent-card.json";
 export const OLD_CARD_PATH = "/.well-known/agent.json";
 
 /** The optional extension by which a card says that a repeated message runs once, so a send is safe to retry. */
-export const REPEATS_EXTENSION = "urn:parley:extension:repeats:v1";
+export const REPEATS_EXTENSION = "urn:parley:repeats:v1";
+
+/** The optional extension by which a card says that its agent is a registry of others. */
+export const REGISTRY_EXTENSION = "urn:parley:registry:v1";
 
 /** A version as `Major.Minor`, or `undefined` when the text is no version. */
 export function majorMinor(version: string): string | undefined {

@@ -2,13 +2,12 @@
 
 import { type SkillSchemas, skillSchemasOf } from "../../../src/card/skill-schemas.ts";
 import type { AgentCard } from "../../../src/protocol/card-types.ts";
+import { REGISTRY_EXTENSION } from "../../../src/protocol/names.ts";
 import type { JsonObject } from "../../../src/protocol/types.ts";
-
-const REGISTRY = "urn:parley:registry:v1";
 
 /** Whether an agent is a registry of other agents. */
 export function isRegistry(card: AgentCard): boolean {
-  return card.capabilities.extensions?.some(({ uri }) => uri === REGISTRY) ?? false;
+  return card.capabilities.extensions?.some(({ uri }) => uri === REGISTRY_EXTENSION) ?? false;
 }
 
 /** The JSON Schema of a skill's input or output, if the card gives one. */

@@ -1,0 +1,54 @@
+// An agent's skills as functions.
+
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { skillSchemasOf } from "../card/skill-schemas.ts";
+import type { Content } from "../protocol/content.ts";
+import { A2AError, quote } from "../protocol/errors.ts";
+import type { RemoteAgent } from "./agent.ts";
+import type { SendOptions } from "./options.ts";
+import type { Result } from "./result.ts";
+
+/** Sends `input` to one skill, and waits until its task ends or pauses. */
+export type SkillCall<Input = unknown, Output = unknown> = (
+  input: Input,
+  options?: Omit<SendOptions<Output>, "skill">,
+) => Promise<Result<Output>>;
+
+type SchemaAt<Skill, Side extends string> = Side extends keyof Skill ? NonNullable<Skill[Side]> : undefined;
+
+type CallOf<Skill> = SkillCall<
+  SchemaAt<Skill, "input"> extends StandardSchemaV1<infer Input, unknown> ? Input : Content,
+  SchemaAt<Skill, "output"> extends StandardSchemaV1<unknown, infer Output> ? Output : unknown
+>;
+
+/** The calls of the skills in an agent's definition. Without a definition, any skill with any input. */
+export type SkillsOf<Agent> = Agent extends { skills?: infer Skills }
+  ? { readonly [Id in keyof Skills]: CallOf<Skills[Id]> }
+  : Readonly<Record<string, SkillCall>>;
+
+/** The calls of the skills on an agent's card. Calling any other rejects, and says which there are. */
+export function skillsOf(agent: RemoteAgent): object {
+  const { card } = agent;
+  const ids = card.skills.map(({ id }) => id);
+  const call =
+    (skill: string): SkillCall =>
+    async (data, options) => {
+      if (!ids.includes(skill))
+        throw new A2AError(
+          "UNSUPPORTED_OPERATION",
+          `The agent has no skill ${quote(skill)}, only ${ids.map(quote).join(", ")}`,
+        );
+      const { input, output } = skillSchemasOf(card).get(skill) ?? {};
+      const schema =
+        options?.expect?.schema ?? (output && (await import("./skills-shape.ts")).shapeOf(output));
+      // `send` checks its content.
+      const content = (input ? { data } : data) as Content;
+      return agent.send(content, { ...options, skill, expect: { ...options?.expect, schema } });
+    };
+  return new Proxy(Object.fromEntries(ids.map((id) => [id, call(id)])), {
+    // `await` and `JSON.stringify` look for these two.
+    get: (calls, id) =>
+      Reflect.get(calls, id) ??
+      (typeof id === "symbol" || id === "then" || id === "toJSON" ? undefined : call(id)),
+  });
+}
