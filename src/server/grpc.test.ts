@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { connect } from "node:http2";
+import { gzipSync } from "node:zlib";
 import { Client, credentials, Metadata, status } from "@grpc/grpc-js";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createAuthority } from "../../test/certificates.ts";
@@ -94,8 +95,8 @@ test("a truncated message and one past the limit each get an error that says so"
 
 describe.each(["GetTask", "SubscribeToTask"])("a request to %s", (operation) => {
   /** Starts a call and sends these bytes. `ending` is its status and message. */
-  async function send(bytes, service = stub("lone")) {
-    const { listener } = await start({ agents: new Map([["", service]]) });
+  async function send(bytes, service = stub("lone"), keys = [""]) {
+    const { listener } = await start({ agents: new Map(keys.map((key) => [key, service])) });
     const session = connect(`http://127.0.0.1:${listener.port}`);
     onTestFinished(() => session.destroy());
     const headers = {
@@ -114,7 +115,8 @@ describe.each(["GetTask", "SubscribeToTask"])("a request to %s", (operation) => 
 
   test("from a stranger is refused before it has come", async () => {
     const admit = () => Promise.reject(new A2AError("UNAUTHENTICATED", "Who?"));
-    expect(await (await send(HALF, { admit })).ending).toBe("UNAUTHENTICATED: Who?");
+    for (const keys of [[""], ["a", "b"]])
+      expect(await (await send(HALF, { admit }, keys)).ending).toBe("UNAUTHENTICATED: Who?");
   });
 
   test.each([
@@ -134,6 +136,39 @@ test("health follows readiness", async () => {
   expect(await check()).toEqual([8, 1]);
   ready = false;
   expect(await check()).toEqual([8, 2]);
+  await expect(raw("/grpc.health.v1.Health/Check", Buffer.from([10, 1, 120]))).rejects.toThrow(
+    /NOT_FOUND.*"x"/,
+  );
+});
+
+describe.each([
+  "health.v1.Health/Check",
+  "health.v1.Health/Watch",
+  "reflection.v1.ServerReflection/ServerReflectionInfo",
+])("a request to %s, which answers anyone,", (method) => {
+  /** Starts a call and sends one frame, or its start. Gives the call's first headers. */
+  async function send(size, bytes, encoding = "identity") {
+    const session = connect(`http://127.0.0.1:${(await start()).listener.port}`);
+    onTestFinished(() => session.destroy());
+    const call = session.request({
+      ":method": "POST",
+      ":path": `/grpc.${method}`,
+      "content-type": "application/grpc",
+      "grpc-encoding": encoding,
+    });
+    const prefix = Buffer.from([Number(encoding !== "identity"), 0, 0, size >> 8, size & 255]);
+    call[bytes.length < size ? "write" : "end"](Buffer.concat([prefix, bytes]));
+    return (await once(call, "response"))[0];
+  }
+
+  test("may have 4 KiB and no more, compressed or not", async () => {
+    // One unknown field fills the message.
+    const full = Buffer.concat([Buffer.from([0x7a, 0xfd, 0x1f]), Buffer.alloc(4093)]);
+    expect(await send(4096, full)).not.toHaveProperty("grpc-status");
+    const packed = gzipSync(Buffer.alloc(4097));
+    for (const said of [await send(4097, Buffer.alloc(1)), await send(packed.length, packed, "gzip")])
+      expect(said).toMatchObject({ "grpc-status": "8", "grpc-message": expect.stringContaining("4096") });
+  });
 });
 
 test("a client's verified certificate reaches the service, and so does a client without one", async () => {

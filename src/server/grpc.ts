@@ -5,7 +5,7 @@ import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { schemaOf } from "../bindings/grpc/methods.ts";
 import { serveA2A } from "../bindings/grpc/server.ts";
 import { serveHealth, serveReflection } from "../bindings/grpc/standard-services.ts";
-import type { Admitted, Incoming, Service } from "../bindings/service.ts";
+import type { Service } from "../bindings/service.ts";
 import { invalidParams, quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import type { WireLimits } from "../protocol/limits.ts";
@@ -56,25 +56,30 @@ const MAX_CALLS_A_CONNECTION = 1000;
  * agent's key, or `key/tenant`.
  */
 function byTenant(agents: ReadonlyMap<string, Service>): Service {
-  async function pick(incoming: Incoming, params: unknown): Promise<[Admitted, object]> {
+  function pick(params: unknown): [Service, object] {
     const fields = isObject(params) ? params : {};
     const [key = "", ...rest] = String(fields.tenant ?? "").split("/");
     const service = agents.get(key);
-    if (service) return [await service.admit(incoming), { ...fields, tenant: rest.join("/") }];
+    if (service) return [service, { ...fields, tenant: rest.join("/") }];
     const description = `must name an agent of this server, as the gRPC interface in its card does, not ${quote(key)}`;
     throw invalidParams({ field: "tenant", description });
   }
+  const [any] = agents.values();
   return {
-    admit: (incoming) => ({
-      async unary(operation, params, version) {
-        const [admitted, request] = await pick(incoming, params);
-        return admitted.unary(operation, request, version);
-      },
-      async stream(operation, params, version, sink) {
-        const [admitted, request] = await pick(incoming, params);
-        return admitted.stream(operation, request, version, sink);
-      },
-    }),
+    async admit(incoming) {
+      // Only the request names its agent, and a stranger must be refused before that is read.
+      const earlier = await any?.admit(incoming);
+      return {
+        async unary(operation, params, version) {
+          const [service, request] = pick(params);
+          return (await service.admit(incoming, earlier)).unary(operation, request, version);
+        },
+        async stream(operation, params, version, sink) {
+          const [service, request] = pick(params);
+          return (await service.admit(incoming, earlier)).stream(operation, request, version, sink);
+        },
+      };
+    },
   };
 }
 

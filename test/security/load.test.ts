@@ -49,6 +49,25 @@ test("a caller has one rate for all of a server's agents", async () => {
   await expect(send("b")).rejects.toThrow("may make 2 calls in 3600 s");
 });
 
+test("on a gRPC port of several agents, a call counts once, and reaches its agent as its caller", async () => {
+  const agentOf = (name) => ({ name, description: name, run: ({ caller }) => `${name} for ${caller.id}` });
+  const { server } = await startServer(
+    { a: agentOf("a"), b: agentOf("b") },
+    { auth, rateLimit, grpc: { port: 0 } },
+  );
+  const send = (tenant, sent = keyed("old-key")) =>
+    callBy(
+      server,
+      { binding: "GRPC", version: "1.0" },
+      "SendMessage",
+      { message: message("hi") },
+      { ...sent, tenant },
+    );
+  expect((await send("unknown", {})).status).toBe(401);
+  for (const key of ["b", "a"]) expect((await send(key)).text).toContain(`${key} for alice`);
+  expect((await send("b")).status).toBe(429);
+});
+
 test.each([
   [false, 429],
   [true, 200],

@@ -8,10 +8,10 @@ import { PULSE_MS, unwatch, type Watched, watch } from "../http/pulse.ts";
 /** grpc-js shows nothing of a message until it is whole, so the limit is on the time and not on the rate. */
 const MAX_PULSES = 8;
 
-/** The bytes of the request, once its sender has finished. */
-export function receiveRequest(call: Readable): Promise<Buffer> {
+/** The request, once its sender has finished. */
+export function receiveRequest<Request = Buffer>(call: Readable): Promise<Request> {
   return new Promise((resolve, reject) => {
-    let request: Buffer | undefined;
+    let request: Request | undefined;
     let pulses = 0;
     const wait: Watched = {
       place: -1,
@@ -19,9 +19,9 @@ export function receiveRequest(call: Readable): Promise<Buffer> {
         if (++pulses > MAX_PULSES) fail(`was not whole after ${(MAX_PULSES * PULSE_MS) / 1000} seconds`);
       },
     };
-    const onData = (bytes: Buffer): void => {
+    const onData = (message: Request): void => {
       if (request) fail("has more than one message");
-      request = bytes;
+      request = message;
     };
     // An end with no message is also how a frame that was cut short arrives.
     const onEnd = (): void => {

@@ -1,21 +1,16 @@
 // The services that tools expect beside any gRPC service: health checking and server reflection.
 
-import {
-  type Server,
-  type ServerDuplexStream,
-  type ServerUnaryCall,
-  type ServerWritableStream,
-  type sendUnaryData,
-  status,
-  type UntypedHandleCall,
-} from "@grpc/grpc-js";
-import { quote } from "../../protocol/errors.ts";
+import { type Server, type ServerDuplexStream, status } from "@grpc/grpc-js";
+import { quote, toWireError } from "../../protocol/errors.ts";
+import { sendable } from "../failure.ts";
 import { codecOf } from "./codec.ts";
 import { describeFile, importsOf, symbolsOf, WELL_KNOWN } from "./descriptors.ts";
+import { receiveRequest } from "./request.ts";
 import { list, methodPath, oneof, type Schema, serviceName, single } from "./schema.ts";
-import { ERROR_DETAILS } from "./status.ts";
+import { ERROR_DETAILS, toStatus } from "./status.ts";
 
 type Fields = Record<string, unknown>;
+type Call = ServerDuplexStream<Fields, Fields>;
 
 const health = { request: "HealthCheckRequest", response: "HealthCheckResponse" };
 const HEALTH: Schema = {
@@ -69,12 +64,35 @@ const REFLECTION = ["v1", "v1alpha"].map(
   }),
 );
 
-function register(server: Server, schema: Schema, handlers: Record<string, UntypedHandleCall>): void {
-  for (const [name, { request, response, streaming }] of Object.entries(schema.service?.methods ?? {})) {
-    const handler = handlers[name];
-    const type = streaming === "both" ? "bidi" : streaming ? "serverStream" : "unary";
+/** These services answer anyone, and their requests hold no more than a name. */
+const MAX_REQUEST_BYTES = 4096;
+
+/** How long a reflection stream may go without a request. Tools open another when they need it. */
+const REFLECTION_IDLE_MS = 120_000;
+
+/**
+ * grpc-js has one size limit for a whole server, and no public way to lower it for a call. These are the two copies
+ * that a call keeps: for a message as it is sent, and once it is decompressed.
+ */
+function limitRequests(call: Call): void {
+  const inner = Object(Reflect.get(call, "call"));
+  inner.maxReceiveMessageSize = MAX_REQUEST_BYTES;
+  Object(inner.decoder).maxReadMessageLength = MAX_REQUEST_BYTES;
+}
+
+/** Each method is registered as a stream both ways, so that its handler starts before anything has been read. */
+function register(server: Server, schema: Schema, handlers: Record<string, (call: Call) => unknown>): void {
+  for (const [name, { request, response }] of Object.entries(schema.service?.methods ?? {})) {
     const [{ encode }, { decode }] = [codecOf(schema, response), codecOf(schema, request)];
-    if (handler) server.register(methodPath(schema, name), handler, encode, decode, type);
+    const handle = async (call: Call): Promise<void> => {
+      limitRequests(call);
+      try {
+        await handlers[name]?.(call);
+      } catch (error) {
+        call.emit("error", toStatus(toWireError(sendable(error))));
+      }
+    };
+    server.register(methodPath(schema, name), handle, encode, decode, "bidi");
   }
 }
 
@@ -100,14 +118,22 @@ export function serveHealth(server: Server, { schemas, ready, closing }: Served)
     for (const tell of watchers) tell();
   });
   register(server, HEALTH, {
-    async Check({ request }: ServerUnaryCall<Fields, Fields>, respond: sendUnaryData<Fields>) {
-      if (known.has(request.service)) respond(null, { status: await statusOf(request) });
-      else respond({ code: status.NOT_FOUND, details: `No service is named ${quote(request.service)}` });
+    async Check(call) {
+      const request = await receiveRequest<Fields>(call);
+      if (!known.has(request.service))
+        return call.emit("error", {
+          code: status.NOT_FOUND,
+          details: `No service is named ${quote(request.service)}`,
+        });
+      call.write({ status: await statusOf(request) });
+      return call.end();
     },
-    Watch(call: ServerWritableStream<Fields, Fields>) {
+    async Watch(call) {
+      const request = await receiveRequest<Fields>(call);
+      if (call.destroyed) return;
       let told: string | undefined;
       const tell = async (): Promise<void> => {
-        const now = await statusOf(call.request);
+        const now = await statusOf(request);
         if (!call.writable) return;
         if (now !== told) call.write({ status: now });
         told = now;
@@ -153,8 +179,11 @@ export function serveReflection(server: Server, { schemas }: Served): void {
     return { fileDescriptorResponse: { fileDescriptorProto } };
   }
 
-  function ServerReflectionInfo(call: ServerDuplexStream<Fields, Fields>): void {
+  function ServerReflectionInfo(call: Call): void {
+    const idle = setTimeout(() => call.pause().end(), REFLECTION_IDLE_MS).unref();
+    call.once("close", () => clearTimeout(idle));
     call.on("data", (request: Fields) => {
+      idle.refresh();
       if (!call.write({ validHost: request.host, originalRequest: request, ...answer(request) }))
         call.pause();
     });
