@@ -30,14 +30,23 @@ export function namedSkill(agent: Agent, skillId: unknown): Skill | undefined {
   return agent.skills.get(skillId);
 }
 
+const wanted = new WeakMap<A2AError, readonly string[]>();
+
+/** The skill's scopes, if the error is from `checkScopes`. */
+export function scopesWanted(error: unknown): readonly string[] | undefined {
+  return error instanceof A2AError ? wanted.get(error) : undefined;
+}
+
 /** Throws `PERMISSION_DENIED` unless the caller has each of the skill's scopes. */
 export function checkScopes(skill: Skill, caller: Caller | undefined): void {
   const missing = skill.scopes.filter((scope) => !caller?.scopes.includes(scope));
   if (missing.length === 0) return;
-  throw new A2AError(
+  const error = new A2AError(
     "PERMISSION_DENIED",
     `The skill ${quote(skill.id)} needs the scope ${missing.map(quote).join(" and ")}`,
   );
+  wanted.set(error, skill.scopes);
+  throw error;
 }
 
 /** Throws `CONTENT_TYPE_NOT_SUPPORTED` for a file whose stated type is outside `modes`. */

@@ -30,6 +30,8 @@ export interface Access {
     operation: OperationName,
     request: RequestOf<OperationName>,
   ): Call | Promise<Call>;
+  /** Tells the bearer of a token that a skill wants these scopes. */
+  challenge(incoming: Incoming, identity: Identity, scopes: readonly string[]): void;
   hasTenant(tenant: string): boolean | Promise<boolean>;
   /** The card with the security that guards the agent. Throws a `TypeError` if it holds a secret of the server's. */
   secure(card: AgentCard): AgentCard;
@@ -148,6 +150,7 @@ export function createGuard(
     return {
       identify,
       authorize: authorizer(agent, options, tenancy),
+      challenge: (incoming, identity, scopes) => authenticator.challenge(incoming, identity, scopes),
       hasTenant: (tenant) => tenancy.has(tenant),
       secure(card) {
         // A caller's own `Host` is in the interfaces, and must not become a way to try out guesses.

@@ -1,6 +1,7 @@
 // One agent's eleven operations: validates a request, asks whether the caller may make it, and hands it on.
 
 import type { Agent } from "../agent/prepare.ts";
+import { scopesWanted } from "../agent/skills.ts";
 import type { Identity } from "../auth/server/identity.ts";
 import type { Admitted, EventSink, Incoming, Service, Subscription } from "../bindings/service.ts";
 import { cancelTask } from "../engine/cancel.ts";
@@ -164,6 +165,8 @@ class AdmittedCall implements Admitted {
       const extensions = activateExtensions(agent, incoming, version, isSend);
       return await handle({ served, call, request, incoming, version, extensions });
     } catch (error) {
+      const scopes = scopesWanted(error);
+      if (scopes && this.#caller) access.challenge(incoming, this.#caller, scopes);
       throw toSafeError(error, runtime.logger, { agent: agent.id, operation });
     }
   }
@@ -180,7 +183,7 @@ export function createService(served: Served): Service {
       try {
         const caller = served.access.identify(incoming);
         if (!(caller instanceof Promise)) return new AdmittedCall(served, incoming, caller);
-        return caller.then((known) => new AdmittedCall(served, incoming, known), fail);
+        return caller.then((found) => new AdmittedCall(served, incoming, found), fail);
       } catch (error) {
         return fail(error);
       }

@@ -44,6 +44,16 @@ test.each(["schlüssel", "two\nlines"])("the key %j, which could never be sent, 
   expect(() => apiKey({ keys: { alice: key } })).toThrow(/no header can carry/);
 });
 
+test.each(["read write", "réserver", 'a"b', ""])(
+  "the scope %j, which no token could carry, is refused",
+  async (scope) => {
+    const verify = () => "alice";
+    expect(() => apiKey({ verify, requiredScopes: [scope] })).toThrow(/List each scope by itself/);
+    const agent = { skills: { book: { ...book, scopes: [scope] } } };
+    await expect(startServer(agent, { auth: apiKey({ verify }) })).rejects.toThrow(/scope/);
+  },
+);
+
 test("createServer does not take an unset variable for a choice", async () => {
   const agent = { name: "Test", description: "A test", ...WHO };
   await expect(createServer(agent, { auth: undefined, store: "memory" })).rejects.toThrow(/needs auth/);

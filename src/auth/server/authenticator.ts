@@ -7,7 +7,7 @@ import type { Combination } from "./declaration.ts";
 import { andThen } from "./eventually.ts";
 import type { Identity } from "./identity.ts";
 import { ProviderError } from "./provider.ts";
-import { BEARER_CHALLENGE, type Scheme, type Verdict } from "./scheme.ts";
+import { authorization, BEARER_CHALLENGE, type Scheme, type Verdict } from "./scheme.ts";
 
 /** Why a call did not satisfy a scheme. */
 interface Miss {
@@ -37,6 +37,12 @@ function originOf(error: unknown): { name?: string; at?: string[] } {
   return { name: error.name, at: frames.slice(0, 3) };
 }
 
+/** RFC 6750 §3.1. A client asks its provider for just these scopes, so they are all that the call needs. */
+function askForScopes(incoming: Incoming, scopes: readonly string[]): void {
+  const scope = [...new Set(scopes)].join(" ");
+  incoming.setHeader("www-authenticate", `${BEARER_CHALLENGE}, error="insufficient_scope", scope="${scope}"`);
+}
+
 /** Finds out who calls. */
 export class Authenticator {
   readonly #alternatives: readonly Combination[];
@@ -54,6 +60,17 @@ export class Authenticator {
    */
   identify(incoming: Incoming): Identity | Promise<Identity> {
     return this.#first(incoming, []);
+  }
+
+  /** Sets the challenge for a caller who lacks a skill's `scopes`, if it came with a token. */
+  challenge(incoming: Incoming, { caller }: Identity, scopes: readonly string[]): void {
+    if (authorization(incoming, "bearer") === undefined) return;
+    const required = this.#alternatives
+      .flatMap(({ schemes: [{ challenge, requiredScopes }] }) =>
+        challenge === BEARER_CHALLENGE ? requiredScopes : [],
+      )
+      .filter((scope) => caller.scopes.includes(scope));
+    askForScopes(incoming, [...required, ...scopes]);
   }
 
   #first(incoming: Incoming, misses: readonly Miss[]): Identity | Promise<Identity> {
@@ -106,13 +123,7 @@ export class Authenticator {
     }
     const { scheme, lacking } = misses.find((miss) => miss.lacking) ?? {};
     if (scheme && lacking) {
-      if (scheme.challenge === BEARER_CHALLENGE) {
-        const scope = JSON.stringify(scheme.requiredScopes.join(" "));
-        incoming.setHeader(
-          "www-authenticate",
-          `${BEARER_CHALLENGE}, error="insufficient_scope", scope=${scope}`,
-        );
-      }
+      if (scheme.challenge === BEARER_CHALLENGE) askForScopes(incoming, scheme.requiredScopes);
       return new A2AError(
         "PERMISSION_DENIED",
         `This agent needs the scope ${lacking.map(quote).join(" and ")}`,

@@ -4,7 +4,7 @@ import type { Agent } from "../../agent/prepare.ts";
 import type { SecurityRequirement, SecurityScheme } from "../../protocol/card-types.ts";
 import { quote } from "../../protocol/errors.ts";
 import { isObject } from "../../protocol/json.ts";
-import { CREDENTIALS, type Scheme } from "./scheme.ts";
+import { CREDENTIALS, checkScopeNames, type Scheme } from "./scheme.ts";
 
 /** Schemes that a call must all satisfy. */
 export interface Combination {
@@ -70,6 +70,7 @@ export async function securedCard(
   const granting = (scopes: readonly string[]): Combination[] =>
     alternatives.filter(({ schemes }) => scopes.every((scope) => schemes[0].grants(scope)));
   const scoped = [...agent.skills.values()].filter(({ scopes }) => scopes.length > 0);
+  for (const { id, scopes } of scoped) checkScopeNames(scopes, `The skill ${quote(id)}`);
   const barred = scoped.find(({ scopes }) => granting(scopes).length === 0);
   if (barred) {
     throw new TypeError(

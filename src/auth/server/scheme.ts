@@ -55,6 +55,15 @@ export interface SchemeOptions {
   requiredScopes?: readonly string[];
 }
 
+/** Throws a `TypeError` for a scope that no token could carry, and no challenge name (RFC 6749 §3.3). */
+export function checkScopeNames(scopes: readonly string[], where: string): void {
+  const bad = scopes.find((scope) => !/^[!#-[\]-~]+$/.test(scope));
+  if (bad !== undefined)
+    throw new TypeError(
+      `${where} has the scope ${quote(bad)}. List each scope by itself, in ASCII without spaces, quotes or backslashes`,
+    );
+}
+
 /** The parts of a scheme that follow from its options alone. `factory` is also its default name. */
 export function schemeBasics(
   factory: string,
@@ -66,6 +75,7 @@ export function schemeBasics(
   const { name = factory, requiredScopes } = options;
   if (typeof name !== "string" || !/^[\w.-]+$/.test(name))
     throw new TypeError(`${factory}(): name must be letters, digits, ".", "_" and "-", not ${quote(name)}`);
+  checkScopeNames(textsOf(requiredScopes), `${factory}(): requiredScopes`);
   return { name, requiredScopes: textsOf(requiredScopes) };
 }
 
