@@ -1,5 +1,6 @@
 // The HTTP port of `serve`.
 
+import { constants } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { ServerOptions as HttpsOptions } from "node:https";
@@ -49,6 +50,8 @@ async function createHttps({ key, cert, ca }: TlsOptions, handler: RequestListen
     ca,
     requestCert: ca !== undefined,
     rejectUnauthorized: false,
+    // A second handshake could put another certificate in the place of the one that was verified.
+    secureOptions: constants.SSL_OP_NO_RENEGOTIATION,
   };
   const https = await import("node:https");
   try {

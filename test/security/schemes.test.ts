@@ -1,5 +1,7 @@
 // Each scheme through a real server, on every binding and version.
 
+import { once } from "node:events";
+import { connect } from "node:tls";
 import { SignJWT, UnsecuredJWT } from "jose";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import {
@@ -34,7 +36,8 @@ const keys = { alice: "key-of-alice" };
 describe.each(WAYS)("by $binding $version", (way) => {
   async function guarded(auth, options = {}, agent = WHO) {
     const { server } = await startServer(agent, { auth, grpc: { port: 0 }, ...options });
-    return (sent, fields) => callBy(server, way, "SendMessage", { message: message("hi", fields) }, sent);
+    return (sent, fields, operation = "SendMessage") =>
+      callBy(server, way, operation, { message: message("hi", fields) }, sent);
   }
   const admits = (id) => ({ status: 200, text: expect.stringContaining(`called by ${id} `) });
   const challenges = (text) => ({
@@ -111,7 +114,13 @@ describe.each(WAYS)("by $binding $version", (way) => {
     const granted = async (...scopes) => send(bearing(await provider.token({ scopes })));
     const lacks = (scope) => ({ status: 403, message: expect.stringContaining(`the scope "${scope}"`) });
     expect(await granted("hotels.book")).toMatchObject(lacks("read"));
-    expect(await granted("read")).toMatchObject(lacks("hotels.book"));
+    const challenge = 'Bearer realm="a2a", error="insufficient_scope", scope="read hotels.book"';
+    const narrow = bearing(await provider.token({ scopes: ["read"] }));
+    for (const operation of ["SendMessage", "SendStreamingMessage"])
+      expect(await send(narrow, {}, operation)).toMatchObject({
+        ...lacks("hotels.book"),
+        headers: { "www-authenticate": challenge },
+      });
     expect(await granted("read", "hotels.book")).toMatchObject(admits("service"));
   });
 
@@ -134,6 +143,22 @@ describe.each(WAYS)("by $binding $version", (way) => {
     expect((await send(certified)).status).toBe(401);
     expect((await send({ tls: { ca }, ...token })).status).toBe(401);
   });
+});
+
+test("a connection cannot shake hands again, and so keeps the certificate that was verified", async () => {
+  const { url } = await startServer(WHO, { auth: mutualTls(), tls });
+  const socket = connect({
+    host: "127.0.0.1",
+    port: new URL(url).port,
+    maxVersion: "TLSv1.2",
+    ...certified.tls,
+  });
+  onTestFinished(() => void socket.destroy());
+  await once(socket, "secureConnect");
+  const outcome = await new Promise((resolve) =>
+    socket.on("error", resolve).resume().renegotiate({}, resolve),
+  );
+  expect(String(outcome)).toMatch(/no renegotiation/);
 });
 
 test("the card is public, and declares what guards the calls, for readers of both versions", async () => {

@@ -66,7 +66,9 @@ class NodeExchange implements Exchange {
 
   peerCertificate(): Uint8Array | undefined {
     const { socket } = this.#request;
-    return isTls(socket) && socket.authorized ? socket.getPeerX509Certificate()?.raw : undefined;
+    // Node leaves `authorized` set when a second handshake brings a certificate that fails.
+    const verified = isTls(socket) && socket.authorized && !socket.authorizationError;
+    return verified ? socket.getPeerX509Certificate()?.raw : undefined;
   }
 
   setHeader(name: string, value: string): void {
