@@ -152,3 +152,10 @@ test("of two providers, one that is down does not hold up the other's callers", 
   expect(authenticator.identify(incomingOf(sent))).toHaveProperty("caller.id", "alice");
   expect(log).toEqual([]);
 });
+
+test("a new key is found for a token without a kid, and an entry that is no key is passed over", async () => {
+  const { call, sign, state } = await startIssuer();
+  expect((await call(bearing(await sign({}, { ...first, kid: undefined })))).id).toBe("alice");
+  state.keys = [{ jwk: null }, second];
+  expect((await call(bearing(await sign({}, { ...second, kid: undefined })))).id).toBe("alice");
+});

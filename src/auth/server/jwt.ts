@@ -1,6 +1,7 @@
 // JWT access tokens, checked against the keys that their issuer publishes.
 
 import type { CompactVerifyGetKey } from "jose";
+import { isObject } from "../../protocol/json.ts";
 import { bearerOf, expiryOf, OTHER_ISSUER, type TokenOptions } from "./claims.ts";
 import { ask, ProviderError, Published } from "./provider.ts";
 import type { Finding } from "./token-cache.ts";
@@ -20,12 +21,14 @@ async function fetchKeys(url: string, options: TokenOptions, previous: KeySet | 
     throw new ProviderError(`${url} answered ${status}, with no keys`);
   const json = JSON.stringify(keys);
   // Verdicts stand as long as the set is the same object, so an unchanged set must stay it.
-  return json === previous?.json ? previous : { json, find: createLocalJWKSet({ keys }) };
+  return json === previous?.json
+    ? previous
+    : { json, find: createLocalJWKSet({ keys: keys.filter(isObject) }) };
 }
 
 /** A key set offers public keys only, so `none` and the HMAC algorithms never verify. */
 async function signature(token: string, key: CompactVerifyGetKey): Promise<"good" | "bad" | "unknown key"> {
-  const { compactVerify, errors } = await import("jose");
+  const { compactVerify, decodeProtectedHeader, errors } = await import("jose");
   try {
     await compactVerify(token, key);
     return "good";
@@ -36,7 +39,11 @@ async function signature(token: string, key: CompactVerifyGetKey): Promise<"good
       for await (const candidate of error)
         if ((await signature(token, () => candidate)) === "good") return "good";
     }
-    return "bad";
+    // Without a `kid`, a token from a new key looks just like a forged one.
+    const tried =
+      error instanceof errors.JWKSMultipleMatchingKeys ||
+      error instanceof errors.JWSSignatureVerificationFailed;
+    return tried && decodeProtectedHeader(token).kid === undefined ? "unknown key" : "bad";
   }
 }
 
