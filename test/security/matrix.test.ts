@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { OPERATION_NAMES } from "../../src/protocol/operations.ts";
 import { V03_OPERATIONS } from "../../src/protocol/v03/names.ts";
 import { apiKey, bearer } from "../../src/server/index.ts";
-import { freshStore, message, rpcClient, startServer } from "../servers.ts";
+import { freshStore, message, rpcClient, STORES, startServer } from "../servers.ts";
 import { bearing } from "./calls.ts";
 import { callBy, keyed, WAYS, WHO } from "./ways.ts";
 
@@ -62,7 +62,7 @@ const CASES = WAYS.flatMap((way) =>
   ),
 );
 
-describe.each(["memory", "sqlite"])("on %s", (kind) => {
+describe.each(STORES)("on %s", (kind) => {
   test.each(CASES)("$operation by $binding $version", async ({ operation, ...way }) => {
     const { server, url } = await startServer(WHO, {
       auth,
