@@ -95,7 +95,7 @@ test("a truncated message and one past the limit each get an error that says so"
 
 describe.each(["GetTask", "SubscribeToTask"])("a request to %s", (operation) => {
   /** Starts a call and sends these bytes. `ending` is its status and message. */
-  async function send(bytes, service = stub("lone"), keys = [""]) {
+  async function send(bytes, service = stub("lone"), keys = [""], more = {}) {
     const { listener } = await start({ agents: new Map(keys.map((key) => [key, service])) });
     const session = connect(`http://127.0.0.1:${listener.port}`);
     onTestFinished(() => session.destroy());
@@ -104,7 +104,7 @@ describe.each(["GetTask", "SubscribeToTask"])("a request to %s", (operation) => 
       ":path": METHODS.get(operation).path,
       "content-type": "application/grpc",
     };
-    const call = session.request({ ...headers, ...CURRENT });
+    const call = session.request({ ...headers, ...CURRENT, ...more });
     call.write(Buffer.from(bytes));
     const ending = once(call, "response").then(
       ([said]) => `${status[said["grpc-status"]]}: ${decodeURIComponent(said["grpc-message"])}`,
@@ -117,6 +117,18 @@ describe.each(["GetTask", "SubscribeToTask"])("a request to %s", (operation) => 
     const admit = () => Promise.reject(new A2AError("UNAUTHENTICATED", "Who?"));
     for (const keys of [[""], ["a", "b"]])
       expect(await (await send(HALF, { admit }, keys)).ending).toBe("UNAUTHENTICATED: Who?");
+  });
+
+  test("loses the headers that gRPC does not allow, and their values are not printed", async () => {
+    const printed = vi.spyOn(console, "error");
+    onTestFinished(() => printed.mockRestore());
+    const sent = { "x-key": "schlüssel", "x-key!": "secret", "x-fine": "kept" };
+    const admit = (incoming) =>
+      Promise.reject(
+        new A2AError("UNAUTHENTICATED", `${incoming.header("x-key")} ${incoming.header("x-fine")}`),
+      );
+    expect(await (await send(HALF, { admit }, [""], sent)).ending).toBe("UNAUTHENTICATED: undefined kept");
+    expect(printed).not.toHaveBeenCalled();
   });
 
   test.each([

@@ -3,6 +3,7 @@
 import { promisify } from "node:util";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { schemaOf } from "../bindings/grpc/methods.ts";
+import { quietMetadata } from "../bindings/grpc/quiet-metadata.ts";
 import { serveA2A } from "../bindings/grpc/server.ts";
 import { serveHealth, serveReflection } from "../bindings/grpc/standard-services.ts";
 import type { Service } from "../bindings/service.ts";
@@ -96,6 +97,7 @@ export async function listenGrpc(options: GrpcOptions): Promise<GrpcListener> {
   const lone = agents.get("");
   const service = lone ?? byTenant(agents);
   const versions = options.versions.filter((version) => lone || version !== V03);
+  quietMetadata();
   const server = new Server({
     "grpc.max_receive_message_length": limits.bytes,
     "grpc.max_concurrent_streams": MAX_CALLS_A_CONNECTION,

@@ -43,9 +43,18 @@ describe.each(WAYS)("by $binding $version", (way) => {
 
 test("a caller has one rate for all of a server's agents", async () => {
   const agents = Object.fromEntries(["a", "b"].map((name) => [name, { name, description: name, ...WHO }]));
-  const { url } = await startServer(agents, { auth, rateLimit });
+  const { url, server } = await startServer(agents, { auth, rateLimit, grpc: { port: 0 } });
   const send = (key) => rpcClient(`${url}/${key}`, keyed("old-key").headers).send("hi");
-  await Promise.all([send("a"), send("b")]);
+  await send("a");
+  const grpc = { binding: "GRPC", version: "1.0" };
+  const { text } = await callBy(
+    server,
+    grpc,
+    "SendMessage",
+    { message: message("hi") },
+    { ...keyed("old-key"), tenant: "b" },
+  );
+  expect(text).toContain("called by alice");
   await expect(send("b")).rejects.toThrow("may make 2 calls in 3600 s");
 });
 

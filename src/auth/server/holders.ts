@@ -59,7 +59,7 @@ export function secretCheck(source: Source): SecretCheck {
       // A secret read from a file ends in a line break, which no header could carry.
       const secret = typeof given === "string" ? given.trim() : "";
       if (secret === "") throw new TypeError(`${where} has no secret. Is its environment variable set?`);
-      // Clients disagree on such bytes in a header, and grpc-js drops the header and logs its value.
+      // Clients disagree on such bytes in a header, and grpc-js drops the header.
       if (!source.credentialOf && /[^ -~]/.test(secret))
         throw new TypeError(`${where} has a secret that no header can carry. Use printable ASCII only`);
       const digest = digestOf(source.credentialOf?.(id, secret) ?? secret);

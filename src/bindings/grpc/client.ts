@@ -23,6 +23,7 @@ import type { Transport, TransportCall, TransportFactory, TransportTarget } from
 import { grpcOrigin } from "./client-address.ts";
 import { errorOfStatus, noMessage } from "./client-status.ts";
 import { asBytes, type GrpcMethod, methodsOf } from "./methods.ts";
+import { quietMetadata } from "./quiet-metadata.ts";
 
 /** An unused connection is closed after this long, so a client needs no closing. */
 const IDLE_MS = 60_000;
@@ -125,6 +126,7 @@ class GrpcTransport implements Transport {
   }
 
   #connect(): Client {
+    quietMetadata();
     const { hostname, port, protocol } = this.#origin;
     const address = `dns:///${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
     return new Client(address, this.#credentials, {
