@@ -72,6 +72,8 @@ export class Journal implements WriteSource {
   readonly eventStart: string;
   /** Nothing more may be added. */
   ended = false;
+  /** Whether the turn's end may fold its artifacts into one write. */
+  folds = true;
   /** What was added last may never be committed. */
   lost = false;
   /** The sends that wait to learn whether an adapter's turn answers with this task. */
@@ -125,7 +127,7 @@ export class Journal implements WriteSource {
 
   /** Whether the journal has ended its turn, and kept every artifact at hand. */
   get isWhole(): boolean {
-    return this.ended && !isActive(this.state) && this.size <= MAX_FOLDED_SIZE;
+    return this.ended && this.folds && !isActive(this.state) && this.size <= MAX_FOLDED_SIZE;
   }
 
   /** Commits what has been added, and takes the lease with it. Rejects with a `StoreError`. */
@@ -360,7 +362,7 @@ export class Journal implements WriteSource {
   #fail(error: StoreError): void {
     const { logger, abandoned, feeds } = this.#runtime;
     logger.error({ err: error, taskId: this.id }, "A turn was stopped, because the store could not save it");
-    abandoned.set(this.id, { home: this.home });
+    abandoned.set(this.id, { home: this.home, refused: true });
     feeds.interrupt(this.id);
     this.lose();
   }

@@ -32,7 +32,10 @@ export async function recover(runtime: Runtime, id: string, entry: Abandoned): P
   const state = task.epoch === unstartedAt ? "TASK_STATE_SUBMITTED" : task.state;
   const hadStarted = state === "TASK_STATE_WORKING";
   const assignment = { agent, notes, message: lastCallerMessage(task) };
-  const turn = new Turn(runtime, new Journal(runtime, { ...task, state }, true), assignment, hadStarted);
+  const journal = new Journal(runtime, { ...task, state }, true);
+  // The fold may be the very write that the store refused, and the task could then never end.
+  journal.folds = !entry.refused;
+  const turn = new Turn(runtime, journal, assignment, hadStarted);
   const tries = (notes.cuts ?? 0) + 1;
   const fields = { agent: agent.id, taskId: id };
   if (!hadStarted) logger.debug(fields, "Running a turn that had not started");

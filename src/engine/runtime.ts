@@ -60,6 +60,8 @@ export interface Abandoned {
   readonly home: Home;
   /** At this epoch no handler has run, though the store may say WORKING. */
   readonly unstartedAt?: number;
+  /** Set when the store refused a write of its turn. */
+  readonly refused?: true;
 }
 
 /** One node's engine, as its parts see it. */

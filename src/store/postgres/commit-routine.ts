@@ -21,6 +21,13 @@ export const addCounts = (changes: string): string =>
     GROUP BY home, state HAVING sum(change) <> 0
     ON CONFLICT (home, state, slot) DO UPDATE SET tasks = counts.tasks + excluded.tasks`;
 
+/** Gives a wait for a lock an error of its own, so that only a commit that is too slow meets `statement_timeout`. */
+const BOUND_LOCK_WAITS = `IF current_setting('statement_timeout') <> '0' THEN
+    PERFORM set_config('lock_timeout', ceil(1000 * extract(epoch FROM least(
+      current_setting('statement_timeout')::interval / 2, nullif(current_setting('lock_timeout'), '0')::interval
+    )))::text, true);
+  END IF;`;
+
 const CLAIM_FINGERPRINTS = `
   WITH claimed AS (
     INSERT INTO repeats (created_at, fingerprint, task)
@@ -211,6 +218,7 @@ export const COMMIT: Routine = {
     _hooked integer[]; _kept integer[];
     _i integer; _write jsonb; _kind text; _task record;
   BEGIN
+    ${BOUND_LOCK_WAITS}
     ${beginReceipt("'{}'")}
     IF NOT FOUND THEN RETURN NULL; END IF;
     IF cardinality(_new) > 0 THEN ${CLAIM_FINGERPRINTS} ${ADD_HOMES} END IF;

@@ -25,6 +25,9 @@ const AS_TEXT = { getTypeParser: () => (text: string) => text };
  */
 const PASSING = /^(08|28|40|57|53300|55P03|25006)/;
 
+/** The server gave a statement up, as it does at its `statement_timeout`. */
+export class Canceled extends StoreError {}
+
 /** A driver's error as a `StoreError`. It has no cause, since that may hold the password or a caller's text. */
 export function toStoreError(error: unknown): StoreError {
   if (error instanceof StoreError) return error;
@@ -34,7 +37,8 @@ export function toStoreError(error: unknown): StoreError {
   if (error instanceof TypeError || error instanceof RangeError) return new StoreError(error.message);
   if (!("severity" in error && "code" in error)) return new StoreError(error.message, { transient: true });
   const transient = error.severity !== "ERROR" || PASSING.test(String(error.code));
-  return new StoreError(`${error.message} (SQLSTATE ${error.code})`, { transient });
+  const Kind = error.code === "57014" ? Canceled : StoreError;
+  return new Kind(`${error.message} (SQLSTATE ${error.code})`, { transient });
 }
 
 /** One schema of a database. */

@@ -1,13 +1,16 @@
 // Makes commits, each exactly once.
 
-import type { Write, WriteResult } from "../contract.ts";
+import { StoreError, type Write, type WriteResult } from "../contract.ts";
 import { COMMIT } from "./commit-routine.ts";
-import { type Database, toStoreError } from "./database.ts";
+import { Canceled, type Database, toStoreError } from "./database.ts";
 import { pack } from "./packing.ts";
 import { Caller, SETTLE } from "./receipts.ts";
 
 /** How long a commit may take: this long, and a second for each megabyte. */
 const COMMIT_MS = 10_000;
+
+/** A write that runs out of time this often by itself is refused, since all others wait for it. */
+const SLOW_TRIES = 2;
 
 /** Who is told what a commit has brought about. */
 export interface Effects {
@@ -74,7 +77,7 @@ export class Writer {
   }
 
   /** Rejects only with a transient error, which leaves the round in doubt. */
-  async #make(node: string, round: readonly Entry[]): Promise<void> {
+  async #make(node: string, round: readonly Entry[], tries = 1): Promise<void> {
     const writes = round.map(({ write }) => write);
     try {
       const columns = pack(writes);
@@ -88,12 +91,17 @@ export class Writer {
       const error = toStoreError(cause);
       if (error.transient) {
         this.#doubtful = writes;
-        throw error;
+        if (!(error instanceof Canceled)) throw error;
+        await this.#settle();
       }
       for (const entry of round) {
-        if (round.length === 1) entry.result = error;
+        entry.result = this.#settled.get(entry.write);
+        if (entry.result) continue;
         // One write that does not fit must not fail the others.
-        else await this.#make(node, [entry]);
+        if (round.length > 1) await this.#make(node, [entry]);
+        else if (!error.transient) entry.result = error;
+        else if (tries < SLOW_TRIES) await this.#make(node, round, tries + 1);
+        else entry.result = new StoreError(`${error.message}. Raise statement_timeout to allow this write`);
       }
     }
   }
