@@ -48,7 +48,7 @@ function ThemeButton(): JSX.Element {
   return (
     <Button
       look="quiet"
-      icon="theme"
+      icon={other}
       label={`Use the ${other} theme`}
       onClick={() => setChosen(other === system ? "" : other)}
     />

@@ -12,13 +12,13 @@ import { openStore } from "../server/open-store.ts";
 import { readOptions, SERVER_KEYS } from "../server/options.ts";
 import type { ServeOptions } from "../server/serve.ts";
 import type { Store } from "../store/contract.ts";
-import { Inspector } from "./inspector.ts";
+import { Inspector, isProxied, refuse } from "./inspector.ts";
 
 /** The options of `serve` that say where an agent lives in production. Here it is on loopback, in plain HTTP. */
 const PLACEMENT = ["port", "host", "tls", "signals", "publicUrl", "basePath", "trustProxy"];
 
-/** Without the frames of the runtime and of dependencies, which say nothing about the agent. */
-function describeThrown(error: unknown): string {
+/** An error with its stack, but without the frames of the runtime and of dependencies, which say nothing about the agent. */
+export function describeThrown(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const runtime = new URL("..", import.meta.url).pathname;
   const isNoise = (line: string): boolean =>
@@ -35,6 +35,8 @@ export class DevServer {
   /** The current version, and those that are still finishing their turns. */
   readonly #apps = new Set<App>();
   #current: App | undefined;
+  /** Whether the current version has no auth. */
+  #isOpen = true;
   #store: Store | undefined;
   #grpc: Listener | undefined;
 
@@ -67,11 +69,12 @@ export class DevServer {
     this.#store ??= await openStore(kept.store);
     const unused = await kept.store;
     if (typeof unused === "object" && unused !== this.#store) await unused.close();
+    // Without `auth`, a server refuses other hosts and origins, which matters once it lists every task.
+    const auth = kept.auth === "none" ? undefined : kept.auth;
     const assembly = await Assembly.create(agents, {
       ...kept,
       store: this.#store,
-      // Without `auth`, a server refuses other hosts and origins, which matters once it lists every task.
-      auth: kept.auth === "none" ? undefined : kept.auth,
+      auth,
       listAnonymousTasks: true,
       push: kept.push !== false && {
         ...push,
@@ -92,6 +95,7 @@ export class DevServer {
     assembly.start();
     const old = this.#current;
     this.#current = app;
+    this.#isOpen = auth === undefined;
     this.#apps.add(app);
     void old?.close().then(
       () => this.#apps.delete(old),
@@ -121,11 +125,14 @@ export class DevServer {
   }
 
   #handle(request: IncomingMessage, response: ServerResponse): void {
-    if (this.#current) this.#current.node(request, response);
-    else
-      response
-        .writeHead(503, { "content-type": "text/plain", "retry-after": "1" })
-        .end("The agent's file has not loaded");
+    if (!this.#current) refuse(response, 503, "The agent's file has not loaded");
+    else if (this.#isOpen && isProxied(request))
+      refuse(
+        response,
+        403,
+        "Without auth, parley dev lists every task to anyone, so it does not answer through a proxy or a tunnel. Set auth, or use parley serve",
+      );
+    else this.#current.node(request, response);
   }
 
   async #serveGrpc(assembly: Assembly, port: number | undefined): Promise<void> {

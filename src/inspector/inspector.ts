@@ -19,13 +19,17 @@ const HOST = "127.0.0.1";
 const PROXY_HEADERS = ["forwarded", "x-forwarded-for", "x-forwarded-host", "via"];
 const MAX_FAULTS = 50;
 
+/** Whether a request says that it was passed on, which one from another machine must have been. */
+export const isProxied = ({ headers }: IncomingMessage): boolean =>
+  PROXY_HEADERS.some((name) => name in headers);
+
 /** Why a request is not from the inspector's own page, if it is not. */
-function objection({ headers, method }: IncomingMessage, path: string): string | undefined {
+function objection(request: IncomingMessage, path: string): string | undefined {
+  const { headers, method } = request;
   const { host = "", origin } = headers;
   // With DNS rebinding, another site's page reaches loopback under that site's own name.
   if (!isLoopback(host)) return `The inspector answers only at localhost, not at ${quote(host)}`;
-  if (PROXY_HEADERS.some((name) => name in headers))
-    return "The inspector does not answer through a proxy or a tunnel";
+  if (isProxied(request)) return "The inspector does not answer through a proxy or a tunnel";
   if (origin !== undefined && origin !== `http://${host}`)
     return `The inspector answers only its own page, not one from ${quote(origin)}`;
   const isVisit = method === "GET" && path === "/";
@@ -33,7 +37,8 @@ function objection({ headers, method }: IncomingMessage, path: string): string |
   return isVisit || isOwn ? undefined : "The inspector answers only its own page";
 }
 
-function refuse(response: ServerResponse, status: number, why: string): void {
+/** Answers with a reason in plain text. */
+export function refuse(response: ServerResponse, status: number, why: string): void {
   if (response.headersSent) response.destroy();
   else
     response

@@ -1,9 +1,12 @@
 // The system's Chromium, for the tests of the inspector's page.
 
 import { existsSync } from "node:fs";
+import type { RequestListener } from "node:http";
 import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { listen } from "../../src/server/listen.ts";
 import { type Place, startParley } from "../cli/run.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
@@ -105,4 +108,31 @@ export async function openPage(url: string, options = {}) {
 export async function inspect(args: string[], place?: Place) {
   const command = await startInspector(args, place);
   return { ...command, ...(await openPage(command.url)) };
+}
+
+/** The arguments that serve a file of this repository with its tasks in memory. */
+export const dev = (path: string): string[] => [
+  "dev",
+  fileURLToPath(new URL(`../../${path}`, import.meta.url)),
+  "--store",
+  "memory",
+];
+
+/** The agent in agent.ts. */
+export const SHOWCASE = dev("test/inspector/agent.ts");
+
+/** An HTTP server of the test's own, and the paths that it was asked for. */
+export async function startSite(handler: RequestListener) {
+  const asked: string[] = [];
+  const listener = await listen(
+    (request, response) => {
+      asked.push(String(request.url));
+      handler(request, response);
+    },
+    "127.0.0.1",
+    0,
+    undefined,
+  );
+  onTestFinished(() => listener.close());
+  return { url: `http://127.0.0.1:${listener.port}`, asked };
 }

@@ -54,7 +54,7 @@ function JsonNode({ name, value, parent, shape: given, room }: NodeProps): JSX.E
   );
   if (typeof value !== "object" || value === null)
     return (
-      <div>
+      <div class="json-line">
         {label}
         <Scalar value={value} />
       </div>

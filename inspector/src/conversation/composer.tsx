@@ -9,7 +9,7 @@ import { sizeOfBase64 } from "../content/parts.tsx";
 import { Button } from "../controls/buttons.tsx";
 import { Icon } from "../controls/icon.tsx";
 import { size } from "../format.ts";
-import { conversation, pausedTaskId, send } from "../state/conversation.ts";
+import { askingTurn, conversation, send } from "../state/conversation.ts";
 import { compose, draft } from "../state/draft.ts";
 import { skillSchema } from "../state/extensions.ts";
 import { useRepaint } from "../state/repaint.ts";
@@ -107,7 +107,7 @@ export function Composer({ agent }: { agent: AgentView }): JSX.Element {
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   useRepaint();
-  const isAnswer = pausedTaskId() !== undefined;
+  const isAnswer = askingTurn() !== undefined;
   useEffect(() => box.current?.focus(), [conversation.value]);
 
   const skill = card.skills.find(({ id }) => id === draft.skillId.value);

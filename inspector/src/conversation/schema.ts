@@ -2,7 +2,7 @@
 
 import { isObject } from "../../../src/protocol/json.ts";
 import type { Json, JsonObject } from "../../../src/protocol/types.ts";
-import { tryJson } from "../state/draft.ts";
+import { tryJson } from "../try-json.ts";
 
 /** One field of a form. What no simpler control can hold is typed as `json`. */
 export interface FormField {

@@ -60,18 +60,12 @@ function StatusNote({
   );
 }
 
-/** A turn. The last one has its task's controls. */
-export function TurnView({
-  turn,
-  isLast,
-  card,
-}: {
-  turn: Turn;
-  isLast: boolean;
-  card: AgentCard;
-}): JSX.Element {
+/** A turn. The latest of each task has its controls. */
+export function TurnView({ turn, card }: { turn: Turn; card: AgentCard }): JSX.Element {
   useRepaint();
-  const { sent, status, taskId, tracked, live, error } = turn;
+  const { sent, status, taskId, tracked, error } = turn;
+  const live = turn.following !== undefined;
+  const isLast = turn === turn.conversation.turns.findLast((other) => other.taskId === taskId);
   const artifacts =
     tracked?.task.artifacts?.filter(({ artifactId }) => turn.artifactIds.has(artifactId)) ?? [];
   const isOpen = isLast && tracked !== undefined && !isTerminal(tracked.task.status.state);
@@ -93,12 +87,12 @@ export function TurnView({
           )}
           <span class="answer-controls">
             {isOpen && !live && (
-              <Button look="quiet" icon="refresh" onClick={resubscribe}>
+              <Button look="quiet" icon="refresh" onClick={() => resubscribe(turn)}>
                 Resubscribe
               </Button>
             )}
             {isOpen && (
-              <Button look="quiet" icon="stop" onClick={cancel}>
+              <Button look="quiet" icon="stop" onClick={() => cancel(turn)}>
                 Cancel
               </Button>
             )}

@@ -12,8 +12,9 @@ import { type Tracked, track } from "./tasks.ts";
 /** A message to the agent, and what followed until the task ended or paused. */
 export interface Turn {
   readonly key: string;
-  /** A task that was opened from the list may have lost its history. */
-  sent?: Message;
+  readonly conversation: Conversation;
+  /** Absent when the task's history lacks it, or when a task went on without a message. */
+  readonly sent: Message | undefined;
   taskId?: string;
   tracked?: Tracked;
   /** As it last was in this turn. */
@@ -22,8 +23,8 @@ export interface Turn {
   readonly replies: Message[];
   /** The artifacts that began in this turn. */
   readonly artifactIds: Set<string>;
-  /** Whether events are awaited. */
-  live: boolean;
+  /** Set while events are awaited. */
+  following?: AbortController;
   error?: Failure;
 }
 
@@ -31,128 +32,150 @@ export interface Turn {
 export interface Conversation {
   readonly turns: Turn[];
   contextId?: string;
-  following?: AbortController;
 }
+
+/** A browser gives one host six connections, and Cancel must still get one. */
+const MAX_FOLLOWED = 3;
 
 /** The conversation on show. Its turns change in place. */
 export const conversation = signal<Conversation>({ turns: [] });
 
-/** The turn that events go to. */
+/** The latest turn. */
 export const lastTurn = (): Turn | undefined => conversation.value.turns.at(-1);
 
-/** The task that waits for an answer. */
-export function pausedTaskId(): string | undefined {
-  const task = lastTurn()?.tracked?.task;
-  return task && isPaused(task.status.state) ? task.id : undefined;
+const hasPaused = ({ status }: Turn): boolean => status !== undefined && isPaused(status.state);
+
+/** The turn whose task the next message answers. An answer that the agent refused leaves the task waiting. */
+export function askingTurn(): Turn | undefined {
+  const turn = lastTurn();
+  const state = turn?.tracked?.task.status.state;
+  return state && isPaused(state) ? turn : undefined;
 }
 
-function addTurn(sent?: Message, from?: Turn): Turn {
+function stopFollowing(turn: Turn): void {
+  turn.following?.abort();
+  turn.following = undefined;
+}
+
+/** Adds a turn, which carries on the task of `before` if that is given. */
+function addTurn(sent?: Message, before?: Turn): Turn {
+  const within = before?.conversation ?? conversation.value;
   const turn: Turn = {
     key: newId(),
+    conversation: within,
     sent,
-    taskId: from?.taskId,
-    tracked: from?.tracked,
+    taskId: before?.taskId,
+    tracked: before?.tracked,
     replies: [],
     artifactIds: new Set(),
-    live: false,
   };
-  conversation.value.turns.push(turn);
+  within.turns.push(turn);
   return turn;
 }
 
 function apply(turn: Turn, event: StreamResponse, at: number): void {
-  const current = conversation.value;
+  const within = turn.conversation;
   const tracked = track(event, at);
-  current.contextId = tracked?.task.contextId ?? event.message?.contextId ?? current.contextId;
+  within.contextId ??= tracked?.task.contextId ?? event.message?.contextId;
   if (event.message && event.message.role !== "ROLE_USER") turn.replies.push(event.message);
   repaint();
   if (!tracked) return;
   const { id, status } = tracked.task;
   turn.taskId = id;
   turn.tracked = tracked;
-  if (event.task || event.statusUpdate) turn.status = status;
+  if (!event.message) turn.status = status;
   for (const { artifactId } of event.task?.artifacts ??
     (event.artifactUpdate ? [event.artifactUpdate.artifact] : [])) {
-    if (!current.turns.some((other) => other.taskId === id && other.artifactIds.has(artifactId)))
+    if (!within.turns.some((other) => other.taskId === id && other.artifactIds.has(artifactId)))
       turn.artifactIds.add(artifactId);
   }
 }
 
-/** Gives a turn the events of an action, in place of any that was being followed. */
-async function follow(turn: Turn, start: (options: ActOptions) => Promise<Outcome<unknown>>): Promise<void> {
-  const current = conversation.value;
+/** Gives a turn the events of an action. If its task goes on after a pause, that is a new turn. */
+async function follow(first: Turn, start: (options: ActOptions) => Promise<Outcome<unknown>>): Promise<void> {
   const following = new AbortController();
-  current.following?.abort();
-  current.following = following;
-  Object.assign(turn, { live: true, error: undefined });
-  repaint();
   const { signal } = following;
-  const { error } = await start({
-    signal,
-    subject: turn,
-    onEvent: (event, at) => signal.aborted || apply(turn, event, at),
-  });
-  if (!signal.aborted) turn.error = error;
-  if (current.following === following || turn !== current.turns.at(-1)) turn.live = false;
+  const others = first.conversation.turns.filter((other) => other.following);
+  for (const other of others.slice(0, 1 - MAX_FOLLOWED)) stopFollowing(other);
+  // Some agents open an answer's stream with the pause that it answers.
+  const isSubscription = first.status !== undefined;
+  let turn = first;
+  turn.following = following;
+  turn.error = undefined;
+  repaint();
+  const onEvent = (event: StreamResponse, at: number): void => {
+    if (signal.aborted) return;
+    const status = (event.statusUpdate ?? event.task)?.status;
+    if (isSubscription && hasPaused(turn) && status && !isPaused(status.state)) {
+      turn.following = undefined;
+      turn = addTurn(status.message?.role === "ROLE_USER" ? status.message : undefined, turn);
+      turn.following = following;
+    }
+    apply(turn, event, at);
+  };
+  const { error } = await start({ signal, subject: first, onEvent });
+  if (!signal.aborted) Object.assign(turn, { following: undefined, error });
   repaint();
 }
 
 /** Sends a message. After a pause it goes to the task that asked, unless it picks a skill: a task stays with its own. */
 export function send(parts: Part[], delivery: Delivery, skillId?: string): void {
-  const taskId = skillId === undefined ? pausedTaskId() : undefined;
+  const asking = skillId === undefined ? askingTurn() : undefined;
+  if (asking) stopFollowing(asking);
   const message: Message = {
     messageId: newId(),
     role: "ROLE_USER",
-    contextId: conversation.value.contextId,
-    taskId,
+    contextId: asking?.tracked?.task.contextId ?? conversation.value.contextId,
+    taskId: asking?.taskId,
     parts,
     metadata: skillId === undefined ? undefined : { skillId },
   };
-  const turn = addTurn(message, taskId === undefined ? undefined : lastTurn());
-  void follow(turn, (options) => act("send", { message, delivery }, options));
+  void follow(addTurn(message, asking), (options) => act("send", { message, delivery }, options));
 }
 
-/** Follows the last task again, until it ends. */
-export function resubscribe(): void {
-  const turn = lastTurn();
-  const id = turn?.taskId;
-  if (turn && id !== undefined) void follow(turn, (options) => act("subscribe", { id }, options));
+/** Follows a turn's task again, until it ends. */
+export function resubscribe(turn: Turn): void {
+  const { taskId: id } = turn;
+  if (id !== undefined) void follow(turn, (options) => act("subscribe", { id }, options));
 }
 
-/** Asks the agent to cancel the last task. */
-export async function cancel(): Promise<void> {
-  const current = conversation.value;
-  const asking = lastTurn();
-  if (asking?.taskId === undefined) return;
-  const { result, error } = await act("cancel", { id: asking.taskId }, { subject: asking });
-  if (conversation.value !== current) return;
-  asking.error = error;
+/** Asks the agent to cancel a turn's task. */
+export async function cancel(turn: Turn): Promise<void> {
+  const { taskId: id } = turn;
+  if (id === undefined) return;
+  const { result, error } = await act("cancel", { id }, { subject: turn });
+  const latest = turn.conversation.turns.findLast(({ taskId }) => taskId === id) ?? turn;
+  latest.error = error;
   repaint();
   if (!result) return;
-  // The question of a paused task stays on show.
-  const turn = asking.status && isPaused(asking.status.state) ? addTurn(undefined, asking) : asking;
-  if (isTerminal(result.status.state)) current.following?.abort();
-  // Some agents answer a cancel with the status alone.
-  apply(turn, { task: { ...turn.tracked?.task, ...result } }, Date.now());
+  if (isTerminal(result.status.state)) stopFollowing(latest);
+  // A question stays on show. Some agents answer a cancel with the status alone.
+  apply(
+    hasPaused(latest) ? addTurn(undefined, latest) : latest,
+    { task: { ...latest.tracked?.task, ...result } },
+    Date.now(),
+  );
 }
 
 /** Leaves the conversation. Its tasks go on. */
 export function startOver(): void {
-  conversation.value.following?.abort();
+  for (const turn of conversation.value.turns) stopFollowing(turn);
   conversation.value = { turns: [] };
 }
 
-/** Makes a stored task the conversation, and follows it if it is running. `follow` waits out a pause too. */
-export function open(task: Task, follow: boolean): void {
+/** Makes a stored task the conversation, and follows it if it is running. `subscribe` waits out a pause too. */
+export function open(task: Task, subscribe: boolean): void {
   startOver();
+  const { state, message: current } = task.status;
   let turn: Turn | undefined;
   for (const message of task.history ?? []) {
     if (message.role === "ROLE_USER") turn = addTurn(message);
-    else if (message.messageId !== task.status.message?.messageId) {
+    else if (message.messageId !== current?.messageId) {
       turn ??= addTurn();
       turn.replies.push(message);
     }
   }
-  apply(turn ?? addTurn(), { task }, Date.now());
-  if (isActive(task.status.state) || (follow && isPaused(task.status.state))) resubscribe();
+  turn ??= addTurn();
+  apply(turn, { task }, Date.now());
+  if (isActive(state) || (subscribe && isPaused(state))) resubscribe(turn);
 }

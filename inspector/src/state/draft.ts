@@ -4,7 +4,8 @@ import { signal } from "@preact/signals";
 import type { Delivery } from "../../../src/inspector/api.ts";
 import type { AgentCard } from "../../../src/protocol/card-types.ts";
 import { isObject } from "../../../src/protocol/json.ts";
-import type { Json, Part } from "../../../src/protocol/types.ts";
+import type { Part } from "../../../src/protocol/types.ts";
+import { tryJson } from "../try-json.ts";
 import { skillSchema } from "./extensions.ts";
 import { show } from "./view.ts";
 
@@ -19,15 +20,6 @@ export const draft = {
   form: signal<ReadonlyMap<string, string>>(new Map()),
   delivery: signal<Delivery>("stream"),
 };
-
-/** A text's JSON value, if it has one. */
-export function tryJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Empties the draft, and aims it at a skill. */
 export function compose(skillId?: string): void {

@@ -10,9 +10,9 @@ import { Badge, Problem } from "../controls/notices.tsx";
 import { Disclosure, Paged } from "../controls/page.tsx";
 import { Explained } from "../controls/tooltip.tsx";
 import { count, duration, moment, size } from "../format.ts";
-import { tryJson } from "../state/draft.ts";
 import { useRepaint } from "../state/repaint.ts";
 import type { Exchange, Timed } from "../state/traffic.ts";
+import { tryJson } from "../try-json.ts";
 import { type FrameRun, frameRuns } from "./frames.ts";
 
 /** The headers of a request or a response. */

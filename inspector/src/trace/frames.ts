@@ -1,8 +1,8 @@
 // Names the frames of a stream by what they carry, in either version of the protocol.
 
 import { isObject } from "../../../src/protocol/json.ts";
-import { tryJson } from "../state/draft.ts";
 import type { Exchange, Timed } from "../state/traffic.ts";
+import { tryJson } from "../try-json.ts";
 
 /** One frame, or chunks that follow each other. */
 export interface FrameRun {

@@ -60,7 +60,9 @@ export function Timeline({ tracked: { task, states, chunks } }: { tracked: Track
       <i
         key={key}
         class={look}
-        title={duration(span.to - span.from)}
+        title={
+          duration(span.to - span.from) + (look.includes("shortened") ? ", drawn shorter than it was" : "")
+        }
         style={{ left: percent(left), width: percent(scale.place(span.to) - left) }}
       />
     );

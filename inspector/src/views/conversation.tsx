@@ -65,10 +65,15 @@ function Thread({ card }: { card: AgentCard }): JSX.Element {
   };
   return (
     <div class="scroller" ref={scroller} onScroll={onScroll}>
-      <div class="thread" role="log" aria-label="Conversation" aria-busy={turns.at(-1)?.live}>
+      <div
+        class="thread"
+        role="log"
+        aria-label="Conversation"
+        aria-busy={turns.some(({ following }) => following)}
+      >
         {turns.length === 0 && <Welcome card={card} />}
         {turns.map((turn) => (
-          <TurnView key={turn.key} turn={turn} isLast={turn === turns.at(-1)} card={card} />
+          <TurnView key={turn.key} turn={turn} card={card} />
         ))}
       </div>
     </div>

@@ -1,6 +1,6 @@
 import { readApiKeys } from "../../auth/server/api-key.ts";
 import { deferred } from "../../engine/deferred.ts";
-import { DevServer } from "../../inspector/dev-server.ts";
+import { DevServer, describeThrown } from "../../inspector/dev-server.ts";
 import { closeOnSignal } from "../../server/signals.ts";
 import { serveOptions } from "../agent-file.ts";
 import type { Invocation } from "../command.ts";
@@ -9,7 +9,7 @@ import { messageOf } from "../failure.ts";
 import { readText } from "../files.ts";
 import { resolveReference } from "../reference.ts";
 import { Reloader } from "../reloader.ts";
-import { tell } from "../terminal.ts";
+import { safeText, tell } from "../terminal.ts";
 
 /** `parley dev`. A wrong flag or a missing file ends it. Whatever a save can mend is shown, and waited out. */
 export async function run({ args: [file = ""], flags, output }: Invocation): Promise<void> {
@@ -48,6 +48,11 @@ export async function run({ args: [file = ""], flags, output }: Invocation): Pro
     }
   }
 
+  // Code that is being written leaves errors uncaught, and a restart would lose what the memory store holds.
+  process.on("uncaughtException", (error) => {
+    tell("Uncaught", "this would stop `parley serve`", "red");
+    console.error("%s", safeText(flags.redact(describeThrown(error))));
+  });
   await serve(first);
   started.resolve();
   closeOnSignal(async () => {
