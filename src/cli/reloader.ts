@@ -10,7 +10,8 @@ import { isUsersFile, type Shared } from "./reload-hooks.ts";
 /** An editor saves in several steps, and a formatter may follow. */
 const SETTLE_MS = 80;
 const MAX_FOLDERS = 200;
-const MODULE = /\.(?:[cm]?[jt]sx?|json)$/;
+/** A module, or a folder that may hold one. */
+const IMPORTABLE = /(?:\.(?:[cm]?[jt]sx?|json)|[/\\][^./\\]+)$/;
 
 /** jiti keeps the TypeScript that it has run here too. */
 const { cache } = createRequire(import.meta.url);
@@ -93,7 +94,7 @@ export class Reloader {
   }
 
   #changed(path: string): void {
-    if (!this.#files.has(path) && !(this.#failed && MODULE.test(path))) return;
+    if (!this.#files.has(path) && !(this.#failed && IMPORTABLE.test(path))) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(this.#onSave, SETTLE_MS);
   }

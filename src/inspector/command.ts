@@ -1,5 +1,6 @@
 // A request as a shell command. Secrets stay out of it: it reads them from the variables that `parley` does.
 
+import { grpcOrigin } from "../bindings/grpc/client-address.ts";
 import { MASK } from "../client/observe.ts";
 import type { ConnectOptions, Observation } from "../client/options.ts";
 import type { APIKeySecurityScheme } from "../protocol/card-types.ts";
@@ -35,13 +36,18 @@ export function commandFor(request: Observation, { credentials = {}, tls, keys }
       return shellWord(`${name}: `) + variable("A2ACLI_API_KEY");
     if (name === "authorization" && (credentials.bearer ?? credentials.oauth))
       return shellWord(`${name}: Bearer `) + variable("A2ACLI_BEARER");
-    if (name === "authorization" && credentials.basic)
-      return `${shellWord(`${name}: Basic `)}"$(printf %s ${variable("A2ACLI_BASIC")} | base64 | tr -d '\\n')"`;
     return shellWord(`${name}: `) + variable(`HEADER_${name.toUpperCase().replace(/\W/g, "_")}`);
   }
 
   const dash = isGrpc ? "-" : "--";
-  const options = Object.entries(headers).map(([name, value]) => `-H ${header(name, value)}`);
+  const isBasic = credentials.basic !== undefined && !(credentials.bearer ?? credentials.oauth);
+  const options = Object.entries(headers).map(([name, value]) => {
+    if (name !== "authorization" || !isBasic) return `-H ${header(name, value)}`;
+    const pair = variable("A2ACLI_BASIC");
+    return isGrpc
+      ? `-H "authorization: Basic $(printf %s ${pair} | base64 | tr -d '\\n')"`
+      : `--user ${pair}`;
+  });
   if (tls?.rejectUnauthorized === false) options.push(`${dash}insecure`);
   if (tls?.ca) options.push(`${dash}cacert ${variable("A2ACLI_CA_CERT")}`);
   if (credentials.certificate)
@@ -52,7 +58,7 @@ export function commandFor(request: Observation, { credentials = {}, tls, keys }
   const isLong = body !== undefined && body.length > MAX_ARGUMENT;
   let words: string[];
   if (isGrpc) {
-    const { protocol, hostname, port } = new URL(url);
+    const { protocol, hostname, port } = new URL(grpcOrigin(url) ?? url);
     const isPlain = protocol === "http:";
     const address = `${hostname}:${port || (isPlain ? 80 : 443)}`;
     words = [

@@ -16,19 +16,30 @@ export default defineAgent({
   name: "Showcase",
   description: "Answers with one of everything that an agent can send",
   reply: ({ text }) => (text === "ping" ? "pong" : undefined),
+  capabilities: {
+    extensions: [
+      {
+        uri: "urn:parley:skill-schemas:v1",
+        params: { skills: { book: { input: z.toJSONSchema(booking) } } },
+      },
+    ],
+  },
   skills: {
     book: {
       name: "Book a room",
       description: "Books a room",
       tags: ["hotels"],
-      input: booking,
-      run: (task) => ({ data: { booked: task.input } }),
+      run: (task) => ({ data: { booked: task.message.parts[0].data } }),
     },
   },
   async run(task) {
     const [word] = task.text.split(" ");
     const rest = task.text.slice(word.length + 1);
     if (word === "say") return rest;
+    if (word === "repeat")
+      return JSON.parse(rest)
+        .map(([text, times]) => text.repeat(times))
+        .join("");
     if (word === "parts") return JSON.parse(rest);
     if (word === "mirror") return task.message.parts.slice(1);
     if (word === "ask") return task.ask("Which dates?");

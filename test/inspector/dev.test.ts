@@ -28,10 +28,10 @@ test.each([
   ["lib/word.ts", (word) => `export default "${word}" as string;`],
   ["lib/word.mjs", (word) => `export default "${word}";`],
   ["lib/word.cjs", (word) => `module.exports = "${word}";`],
-  ["lib/word.json", (word) => `"${word}"`],
+  ["lib/word.json", (word) => `{ "text": "${word}" }`],
 ])("dev reloads when the imported %s is saved", async (name, source) => {
   const { cwd, save } = project({
-    "agent.ts": agentFile("() => word", `import word from "./${name}";`),
+    "agent.ts": agentFile("() => word.text ?? word", `import word from "./${name}";`),
     [name]: source("one"),
   });
   const { url } = await startInspector(["dev", "agent.ts", "--store", "memory"], { cwd });

@@ -28,7 +28,9 @@ inBrowser("an agent's content", () => {
     ];
     await say(`parts ${JSON.stringify(parts)}`, "Completed");
     expect(await answer.locator(".markdown p").first().innerText()).toBe(html);
-    expect(await answer.locator("script, a, iframe, b").count()).toBe(0);
+    expect(await answer.locator("script, iframe, b").count()).toBe(0);
+    for (const link of await answer.getByRole("link").all())
+      expect(await link.getAttribute("href")).toContain(site.url);
     await expect
       .poll(() => answer.locator("img").evaluateAll((all) => all.map((image) => image.naturalWidth)))
       .toEqual([40]);
@@ -66,11 +68,11 @@ inBrowser("an agent's content", () => {
     const parts = [
       { text: `${"> ".repeat(9000)}deep` },
       { data: Array.from({ length: 20_000 }, (_, index) => index) },
-      { text: "[a](*".repeat(20_000) },
     ];
     await say(`parts ${JSON.stringify(parts)}`, "Completed");
     await answer.getByText(/deep$/).waitFor();
     await answer.getByRole("button", { name: "Show more (19,900 left)" }).waitFor();
     expect(await answer.locator("*").count()).toBeLessThan(1000);
+    await say(`repeat [["[a](*", 200001]]`, "5 more characters");
   });
 });

@@ -68,7 +68,7 @@ inBrowser("the registry view", () => {
     await page.getByText("2 of 3 agents").waitFor();
     await page.getByRole("button", { name: "Load more" }).click();
     await page.getByText("1 problem").waitFor();
-    expect(await page.getByText("parley inspect").count()).toBe(2);
+    expect(await page.getByText("parley inspect -a").count()).toBe(2);
     await page.getByLabel("Search agents").fill("Flights");
     await page.keyboard.press("Enter");
     await page.getByText("1 agent", { exact: true }).waitFor();

@@ -8,6 +8,7 @@ import { Paged } from "../controls/page.tsx";
 import { Explained } from "../controls/tooltip.tsx";
 import { count } from "../format.ts";
 import { explainField, type Shape } from "./explain.ts";
+import { Verbatim } from "./verbatim.tsx";
 
 const SHORT_STRING = 400;
 
@@ -25,17 +26,10 @@ interface NodeProps {
 }
 
 function Scalar({ value }: { value: unknown }): JSX.Element {
-  const [isWhole, setWhole] = useState(false);
   if (typeof value !== "string") return <span class="json-literal">{String(value)}</span>;
-  if (isWhole || value.length <= SHORT_STRING)
-    return <span class="json-string">{JSON.stringify(value)}</span>;
   return (
     <span class="json-string">
-      {JSON.stringify(value.slice(0, SHORT_STRING)).slice(0, -1)}
-      <button type="button" class="json-rest" onClick={() => setWhole(true)}>
-        {count(value.length - SHORT_STRING, "more character")}
-      </button>
-      "
+      <Verbatim text={JSON.stringify(value)} limit={SHORT_STRING} />
     </span>
   );
 }

@@ -5,6 +5,7 @@ import { Lexer, Marked } from "marked";
 import { type ComponentChildren, createElement, type JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { Image, Link } from "./remote.tsx";
+import { Verbatim } from "./verbatim.tsx";
 
 /** Some inputs cost marked quadratic time, so longer text is shown as it is. */
 const MAX_TEXT = 300_000;
@@ -40,7 +41,11 @@ function toChildren(node: Node): ComponentChildren {
   );
 }
 
-const plain = (text: string): JSX.Element => <p class="verbatim">{text}</p>;
+const plain = (text: string): JSX.Element => (
+  <p>
+    <Verbatim text={text} />
+  </p>
+);
 
 function renderBlock(source: string): ComponentChildren {
   const html = marked.parse(source, { async: false });

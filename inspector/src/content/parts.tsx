@@ -11,6 +11,7 @@ import { size } from "../format.ts";
 import { JsonView } from "./json.tsx";
 import { Markdown } from "./markdown.tsx";
 import { Image, Link } from "./remote.tsx";
+import { Verbatim } from "./verbatim.tsx";
 
 /** A file's name without folders, or the invisible characters that could disguise its extension. */
 function nameOf({ filename = "" }: Part): string {
@@ -64,9 +65,11 @@ function PartView({ part, verbatim }: { part: Part; verbatim: boolean }): JSX.El
   return (
     <>
       {!isProse ? (
-        <pre class="code">{part.text}</pre>
+        <pre class="code">
+          <Verbatim text={part.text} />
+        </pre>
       ) : verbatim ? (
-        <p class="verbatim">{part.text}</p>
+        <Verbatim text={part.text} />
       ) : (
         <Markdown text={part.text} />
       )}

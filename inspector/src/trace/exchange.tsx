@@ -5,6 +5,7 @@ import type { MessageName } from "../../../src/protocol/fields.ts";
 import { isOperation, OPERATIONS } from "../../../src/protocol/operations.ts";
 import { explainHeader, shapeOfBody } from "../content/explain.ts";
 import { JsonView } from "../content/json.tsx";
+import { Verbatim } from "../content/verbatim.tsx";
 import { CopyButton } from "../controls/buttons.tsx";
 import { Badge, Problem } from "../controls/notices.tsx";
 import { Disclosure, Paged } from "../controls/page.tsx";
@@ -37,7 +38,9 @@ export function Body({ body, type }: { body: string | undefined; type?: MessageN
   if (!body) return null;
   const json = tryJson(body);
   return json === undefined ? (
-    <pre class="code">{body}</pre>
+    <pre class="code">
+      <Verbatim text={body} />
+    </pre>
   ) : (
     <JsonView value={json} shape={type && shapeOfBody(json, type)} />
   );
