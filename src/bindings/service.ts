@@ -28,11 +28,8 @@ export interface Subscription {
 
 /** One agent's operations. Every method here fails only with an `A2AError` that is safe to send. */
 export interface Service {
-  /**
-   * Finds out who calls. A binding asks before it reads a body, so that a stranger cannot make it hold one. A server's
-   * agents share one guard, so a call that one has admitted, given as `earlier`, is not checked or counted again.
-   */
-  admit(incoming: Incoming, earlier?: Admitted): Admitted | Promise<Admitted>;
+  /** Finds out who calls. A binding asks before it reads a body, so that a stranger cannot make it hold one. */
+  admit(incoming: Incoming): Admitted | Promise<Admitted>;
 }
 
 /**

@@ -10,4 +10,6 @@ export interface Incoming {
   peerCertificate(): Uint8Array | undefined;
   /** Adds a header to the response. It has no effect once the response has begun. */
   setHeader(name: string, value: string): void;
+  /** Set on a call that two of a server's agents will admit, so that their guard checks and counts it once. */
+  admittedTwice?: boolean;
 }

@@ -136,10 +136,16 @@ export function createGuard(
     count?.(identity.owner);
     return identity;
   };
-  const identify: Access["identify"] = (incoming) => {
+  const check: Access["identify"] = (incoming) => {
     if (alternatives.length === 0) return void count?.(addressOf(incoming, trustProxy));
     if (ambient) refuseOtherSites(incoming, cors);
     return andThen(authenticator.identify(incoming), counted);
+  };
+  const known = new WeakMap<Incoming, ReturnType<Access["identify"]>>();
+  const identify: Access["identify"] = (incoming) => {
+    if (!incoming.admittedTwice) return check(incoming);
+    if (!known.has(incoming)) known.set(incoming, check(incoming));
+    return known.get(incoming);
   };
 
   return async (agent) => {

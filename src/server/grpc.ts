@@ -69,15 +69,17 @@ function byTenant(agents: ReadonlyMap<string, Service>): Service {
   return {
     async admit(incoming) {
       // Only the request names its agent, and a stranger must be refused before that is read.
-      const earlier = await any?.admit(incoming);
+      // All agents have one guard, so any can do that.
+      incoming.admittedTwice = true;
+      await any?.admit(incoming);
       return {
         async unary(operation, params, version) {
           const [service, request] = pick(params);
-          return (await service.admit(incoming, earlier)).unary(operation, request, version);
+          return (await service.admit(incoming)).unary(operation, request, version);
         },
         async stream(operation, params, version, sink) {
           const [service, request] = pick(params);
-          return (await service.admit(incoming, earlier)).stream(operation, request, version, sink);
+          return (await service.admit(incoming)).stream(operation, request, version, sink);
         },
       };
     },

@@ -119,11 +119,6 @@ class AdmittedCall implements Admitted {
     this.#caller = caller;
   }
 
-  /** The same caller's call, to another agent. */
-  at(served: Served): AdmittedCall {
-    return new AdmittedCall(served, this.#incoming, this.#caller);
-  }
-
   unary<Name extends UnaryName>(operation: Name, params: unknown, version: ProtocolVersion): Promise<string> {
     return this.#make(operation, params, version, UNARY[operation]);
   }
@@ -178,8 +173,7 @@ export function createService(served: Served): Service {
     throw toSafeError(error, served.runtime.logger, { agent: served.agent.id });
   };
   return {
-    admit(incoming, earlier) {
-      if (earlier instanceof AdmittedCall) return earlier.at(served);
+    admit(incoming) {
       try {
         const caller = served.access.identify(incoming);
         if (!(caller instanceof Promise)) return new AdmittedCall(served, incoming, caller);
