@@ -12,12 +12,14 @@ export const isLogLevel = (value: unknown): value is LogLevel => LEVELS.some((le
 
 const MAX_CAUSES = 4;
 
+const isErrorLike = (value: object): value is Error =>
+  "message" in value && typeof value.message === "string";
+
 /** Only what explains an error. Libraries hang whole requests on theirs, credentials included. */
 function describe(error: unknown, causes = 0): unknown {
-  if (!(error instanceof Error))
-    return typeof error === "object" && error !== null
-      ? Object.prototype.toString.call(error)
-      : String(error);
+  if (typeof error !== "object" || error === null) return String(error);
+  // Some libraries throw plain objects, and an error from another realm is no `Error` here.
+  if (!isErrorLike(error)) return Object.prototype.toString.call(error);
   const { name, message, stack, cause } = error;
   const code = "code" in error && typeof error.code === "string" ? error.code : undefined;
   return {

@@ -15,6 +15,8 @@ export async function openStore(option: StoreOption | undefined): Promise<Store>
   const advice = 'store must be "memory", the path of a SQLite file, a postgres:// URL or a store';
   if (typeof given !== "string" || given.trim() === "") throw new TypeError(`${advice}, not ${quote(given)}`);
   if (given === "memory" || given === ":memory:") return memoryStore();
+  if (/^(?:file|sqlite3?):/i.test(given))
+    throw new TypeError(`${advice}. Give the path alone, not ${quote(given)}`);
   // Only the scheme is shown, since the rest may hold a password.
   const scheme = /^\s*([a-z][a-z\d+.-]+):\/\//i.exec(given)?.[1]?.toLowerCase();
   if (scheme === undefined) return sqliteStore(given);

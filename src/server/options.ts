@@ -99,6 +99,13 @@ function readLogger(logger: ServerOptions["logger"] = "info"): Logger {
   );
 }
 
+/** Elsewhere 0 often means "off". Here it would delete every task, or fail every turn. */
+function readPeriod(duration: Duration, option: string): number {
+  const milliseconds = toMilliseconds(duration, option);
+  if (milliseconds > 0) return milliseconds;
+  throw new TypeError(`${option} must be more than 0. To turn it off, give Infinity`);
+}
+
 /** Throws a `TypeError` that names the option which is wrong. */
 export function readOptions(options: ServerOptions): ServerSettings {
   const {
@@ -108,7 +115,13 @@ export function readOptions(options: ServerOptions): ServerSettings {
     turnTimeout = "24h",
     shutdownGrace = "25s",
     leaseTimeout = "10s",
+    repeats = true,
+    waitUntil,
   } = options;
+  if (typeof repeats !== "boolean")
+    throw new TypeError(`repeats must be true or false, not ${quote(repeats)}`);
+  if (waitUntil !== undefined && typeof waitUntil !== "function")
+    throw new TypeError(`waitUntil must be a function, not ${quote(waitUntil)}`);
   const leaseTimeoutMs = toMilliseconds(leaseTimeout, "leaseTimeout");
   if (!(leaseTimeoutMs >= MIN_LEASE_MS && leaseTimeoutMs <= 3_600_000)) {
     throw new TypeError(
@@ -119,12 +132,12 @@ export function readOptions(options: ServerOptions): ServerSettings {
     versions: readVersions(versions),
     limits: readLimits(limits),
     logger: readLogger(options.logger),
-    repeats: options.repeats !== false,
+    repeats,
     retentionMs:
-      retention === undefined || retention === Infinity ? undefined : toMilliseconds(retention, "retention"),
-    turnTimeoutMs: toMilliseconds(turnTimeout, "turnTimeout"),
+      retention === undefined || retention === Infinity ? undefined : readPeriod(retention, "retention"),
+    turnTimeoutMs: readPeriod(turnTimeout, "turnTimeout"),
     shutdownGraceMs: toMilliseconds(shutdownGrace, "shutdownGrace"),
     leaseTimeoutMs,
-    waitUntil: options.waitUntil,
+    waitUntil,
   };
 }

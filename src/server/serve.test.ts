@@ -100,6 +100,12 @@ test.each([
   [{ versions: ["2.0"] }, /versions must be/],
   [{ limits: { bytes: 0 } }, /limits\.bytes must be/],
   [{ retention: "a month" }, /retention must be/],
+  [{ retention: 0 }, /retention must be more than 0/],
+  [{ turnTimeout: "0s" }, /turnTimeout must be more than 0/],
+  [{ repeats: "false" }, /repeats must be true or false/],
+  [{ waitUntil: true }, /waitUntil must be a function/],
+  [{ limits: null }, /limits needs an object of options, not null/],
+  [{ store: "file:tasks.db" }, /Give the path alone/],
   [{ logger: {} }, /logger must be/],
 ])("the options %j are refused before anything is opened", async (options, words) => {
   const store = freshStore("sqlite");
