@@ -22,6 +22,8 @@ import { foldArtifacts, type TaskText } from "./task-json.ts";
 import type { Turn } from "./turn.ts";
 
 const OPTION_KEYS = ["artifactId", "name", "description", "metadata", "extensions", "append", "lastChunk"];
+/** What follows the task's id in an id that `open` makes: the turn, any step, and a count. */
+const MADE_ID_END = /^\.\d+(?:\.[\da-f]{12})?\.\d+$/;
 
 type Streamed = AsyncIterable<unknown> | ModelStream;
 
@@ -58,6 +60,8 @@ export class ArtifactWriter {
   readonly #turn: Turn;
   readonly #cut: Cut | undefined;
   #count = 0;
+  /** The ids that the handler chose. */
+  #chosen: Set<string> | undefined;
   /** Marks the scopes of this turn's steps, once there is one. */
   #mark: symbol | undefined;
 
@@ -106,7 +110,16 @@ export class ArtifactWriter {
     const { value, violations } = check("Artifact", given, runtime.limits);
     if (violations) throw new TypeError(`Invalid artifact: ${describeViolations(violations)}`);
     const { parts: _, ...fields } = value;
+    if (options.artifactId !== undefined) this.#chosen = (this.#chosen ?? new Set<string>()).add(artifactId);
     return { fields, append: options.append === true, lastChunk: options.lastChunk !== false };
+  }
+
+  /** Whether a handler has returned what `task.artifact` resolves with, which is no content. */
+  isReceipt(result: unknown): boolean {
+    if (Array.isArray(result)) return result.length > 0 && result.every((item) => this.isReceipt(item));
+    if (typeof result !== "string") return false;
+    const { id } = this.#turn.journal;
+    return this.#chosen?.has(result) || (result.startsWith(id) && MADE_ID_END.test(result.slice(id.length)));
   }
 
   /** Writes whole content. `metadata` is the event's. */

@@ -25,10 +25,12 @@ interface SavedStep {
 }
 
 /** Refuses what JSON would turn into something else, so that a result means the same on every run. */
-function refuseLossy(_key: string, value: unknown): unknown {
+function refuseLossy(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const type = typeof value;
   const lost = type === "function" || type === "symbol" || (type === "number" && !Number.isFinite(value));
-  if (lost || ArrayBuffer.isView(value) || value instanceof Error) throw new TypeError("JSON cannot hold it");
+  // A Buffer has been through its `toJSON` by now.
+  if (lost || ArrayBuffer.isView(this[key]) || value instanceof Error)
+    throw new TypeError("JSON cannot hold it");
   return value;
 }
 
@@ -43,12 +45,22 @@ export function checkStepName({ runtime }: Turn, name: string, used: { has(name:
     );
 }
 
+/** A value that was meant otherwise would let a step act twice, or not be tried again. */
+function checkOptions(options: StepOptions, where: string): void {
+  refuseUnknownKeys(options, ["once", "retries", "retryDelay"], where);
+  const { once = "turn", retries = 0 } = options;
+  if (once !== "turn" && once !== "task")
+    throw new TypeError(`${where}: once must be "turn" or "task", not ${quote(once)}`);
+  if (typeof retries !== "number" || !(retries >= 0))
+    throw new TypeError(`${where}: retries must be a number from 0, not ${quote(retries)}`);
+}
+
 /** Commits what a step came to. */
 export async function saveStep(turn: Turn, name: string, key: string, saved: object): Promise<void> {
   const { journal, notes, runtime } = turn;
   turn.checkOpen();
   const json = JSON.stringify(saved);
-  if (json.length > runtime.limits.bytes) {
+  if (Buffer.byteLength(json) > runtime.limits.bytes) {
     throw new StepMistake(
       `The result of the step ${quote(name)} is past the limit of ${runtime.limits.bytes} bytes`,
     );
@@ -78,7 +90,7 @@ export class Steps {
     turn.checkOpen();
     checkStepName(turn, name, this.#used);
     if (typeof work !== "function") throw new TypeError(`The step ${quote(name)} needs a function to run`);
-    refuseUnknownKeys(options, ["once", "retries", "retryDelay"], `The step ${quote(name)}`);
+    checkOptions(options, `The step ${quote(name)}`);
     this.#used.add(name);
 
     const spansTurns = options.once === "task";

@@ -262,6 +262,7 @@ export class Turn {
         `task.${name}() was called, but its result was not returned. Write: return task.${name}(...)`,
       );
     }
+    if (this.artifacts.isReceipt(result)) result = undefined;
     if (skill?.output) {
       const parts = await readOutput(skill, this.artifacts.partsOf(result ?? []));
       this.artifacts.write(this.artifacts.open({ extensions: [SKILL_SCHEMAS_EXTENSION] }), parts);

@@ -33,6 +33,8 @@ function toPart(chunk: unknown, limits: WireLimits | undefined): Part {
   if (typeof chunk === "string") return { text: chunk };
   if (chunk instanceof Uint8Array) return { raw: encodeBase64(chunk) };
   if (!isObject(chunk)) throw invalidContent(`${quote(chunk)} is not content`);
+  const kind = hollowKind(chunk);
+  if (kind) throw invalidContent(`the ${kind} is not content`);
   const { bytes, raw = bytes, data, metadata, ...rest } = chunk;
   const stray = Object.keys(rest).find((key) => !["text", "url", "mediaType", "filename"].includes(key));
   // Dropping the key would lose part of an answer without a word.
@@ -51,18 +53,23 @@ function toPart(chunk: unknown, limits: WireLimits | undefined): Part {
 /** A value as it will be after a trip through JSON. Throws a `TypeError` where JSON would silently empty it. */
 export function copyJson(value: unknown): unknown {
   const json: string | undefined = JSON.stringify(value);
-  // A Map, a Set or a forgotten `await` comes out as `{}`. Only then is the slower, checking pass needed.
+  // A Map, a Response or a forgotten `await` comes out as `{}`. Only then is the slower, checking pass needed.
   if (json?.includes("{}")) JSON.stringify(value, refuseHollow);
   return json === undefined ? undefined : JSON.parse(json);
 }
 
+/** The name of a built-in object, such as a Response or an Error, of which JSON would keep nothing. */
+function hollowKind(value: object): string | undefined {
+  const tag = Object.prototype.toString.call(value);
+  return tag !== "[object Object]" && Object.keys(value).length === 0 ? tag.slice(8, -1) : undefined;
+}
+
 function refuseHollow(key: string, value: unknown): unknown {
-  if (value instanceof Map || value instanceof Set || value instanceof Promise) {
-    throw new TypeError(
-      `JSON cannot hold the ${value.constructor.name}${key && ` at ${quote(key)}`}: use a plain object or a list`,
-    );
-  }
-  return value;
+  const kind = isObject(value) && hollowKind(value);
+  if (!kind) return value;
+  throw new TypeError(
+    `JSON cannot hold the ${kind}${key && ` at ${quote(key)}`}: use a plain object or a list`,
+  );
 }
 
 function invalidContent(reason: string): TypeError {

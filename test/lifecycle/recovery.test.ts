@@ -160,6 +160,8 @@ describe.each(STORES)("on %s", (kind) => {
   test.each([
     ["is not JSON", (task) => task.step("s", () => new Map([[1, 2]]))],
     ["is not JSON", (task) => task.step("s", () => ({ big: 1n }))],
+    ["is not JSON", (task) => task.step("s", () => new Response("a"))],
+    ["is not JSON", (task) => task.step("s", () => ({ file: Buffer.from("a") }))],
     ["is used twice", (task) => task.step("s", () => 1).then(() => task.step("s", () => 2))],
   ])("a step that %s fails the task, and says so", async (words, run) => {
     const task = await (await nodes({ run })()).send("hi");

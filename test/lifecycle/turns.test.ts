@@ -27,6 +27,8 @@ describe.each(STORES)("on %s", (kind) => {
       },
       [{ text: "ab" }, { data: 1 }],
     ],
+    ["a returned task.artifact", (task) => task.artifact({}, "hi"), [{ text: "hi" }]],
+    ["a list of those", (task) => Promise.all([task.artifact({ artifactId: "a" }, "hi")]), [{ text: "hi" }]],
     ["a web stream", () => ReadableStream.from(["a", "b"]), [{ text: "ab" }]],
   ])("%s becomes the artifact, in the answer, the stream and the store alike", async (_, run, parts) => {
     const agent = await start({ run });
@@ -87,6 +89,13 @@ describe.each(STORES)("on %s", (kind) => {
 
   test.each([
     ["an outcome that is not returned", (task) => void task.ask("Which?"), /return task\.ask/],
+    ["a promise as content", (task) => task.artifact({}, Promise.resolve("a")), /the Promise is not content/],
+    ["data that JSON would empty", () => ({ data: { page: new Response("a") } }), /Response at "page"/],
+    [
+      "a wrong step option",
+      (task) => task.step("s", () => 1, { once: true }),
+      /once must be "turn" or "task"/,
+    ],
     ["invalid content that is not awaited", (task) => void task.artifact({}, { txt: "a" }), /no field "txt"/],
     [
       "a failing stream that is not awaited",
