@@ -95,7 +95,8 @@ export async function readOutput(
   return parts.map((part) => (part === found ? Object.assign({}, part, { data: result.value }) : part));
 }
 
-function violationsOf(issues: readonly StandardSchemaV1.Issue[], field: string): Violation[] {
+/** The issues that a schema found, as fields under `field`. */
+export function violationsOf(issues: readonly StandardSchemaV1.Issue[], field: string): Violation[] {
   return issues.slice(0, MAX_REPORTED_ISSUES).map(({ path = [], message }) => {
     const keys = path.map((step) => (typeof step === "object" ? step.key : step));
     return {

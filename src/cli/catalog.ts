@@ -3,6 +3,7 @@
 import { CALLING_COMMANDS, CONFIG_SHOW } from "./calling-commands.ts";
 import { CHECK } from "./check-command.ts";
 import { type Command, pickFrom } from "./command.ts";
+import { REGISTRY_COMMANDS } from "./registry-commands.ts";
 import { AGENT_FLAGS, OUTPUT_FLAGS, SERVE_FLAGS } from "./shared-flags.ts";
 
 /** What each word that only groups commands is for. */
@@ -13,6 +14,7 @@ export const GROUPS: Readonly<Record<string, string>> = {
   webhook: "Receive push notifications",
   auth: "Sign in to an agent, and out again",
   keys: "Make a signing key, and sign and verify cards",
+  registry: "Run a registry of agents, search one, and change it",
   config: "Show the settings",
 };
 
@@ -129,6 +131,7 @@ export const CATALOG: Readonly<Record<string, readonly Command[]>> = {
       load: keys("verify"),
     },
   ],
+  "Find an agent": REGISTRY_COMMANDS,
   More: [
     {
       name: "demo-server",

@@ -18,12 +18,13 @@ const MAX_KEPT_LENGTH = 128 * 1024;
 export const keptCards = new Map<string, KeptCard>();
 
 /** The headers that ask for a card only if it differs from the one held. */
-export function conditionsOf({ headers }: KeptCard): Record<string, string> {
+export function conditionsOf({ headers }: Pick<KeptCard, "headers">): Record<string, string> {
   if (headers.etag) return { "if-none-match": String(headers.etag) };
   return headers["last-modified"] ? { "if-modified-since": String(headers["last-modified"]) } : {};
 }
 
-function lifetimeMs(control: string, { expires, date, age }: ResponseHeaders): number {
+/** How much longer a response is fresh, given its `Cache-Control` and its other headers. */
+export function lifetimeMs(control: string, { expires, date, age }: ResponseHeaders): number {
   if (/no-cache/i.test(control)) return 0;
   const maxAge = /\bmax-age="?(\d+)/i.exec(control)?.[1];
   const granted = maxAge

@@ -34,7 +34,8 @@ export interface Server extends Pick<App, "resume" | "close"> {
 
 const SERVE_KEYS = [...SERVER_KEYS, "port", "host", "grpc", "tls", "signals"];
 
-function checkPort(port: unknown, name: string): void {
+/** Throws a `TypeError` for what is no port. */
+export function checkPort(port: unknown, name: string): void {
   if (typeof port === "number" && Number.isInteger(port) && port >= 0 && port <= 65_535) return;
   throw new TypeError(`${name} must be a whole number from 0 to 65535, not ${quote(port)}`);
 }
@@ -62,7 +63,7 @@ function checkListening({ port = 0, host, grpc, auth, publicUrl, trustProxy, tls
 }
 
 /** The host by which this machine reaches a port that it has bound. */
-function ownHost(host: string): string {
+export function ownHost(host: string): string {
   if (host === "0.0.0.0" || host === "::") return "127.0.0.1";
   return host.includes(":") ? `[${host}]` : host;
 }

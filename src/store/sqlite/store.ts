@@ -51,7 +51,7 @@ export async function sqliteStore(path: string = DEFAULT_SQLITE_PATH): Promise<S
 }
 
 /** SQLite would make the file readable by all. It gives its side files the mode of this one. */
-function createFile(file: string): void {
+export function createFile(file: string): void {
   const folder = dirname(file);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const ignore = join(folder, ".gitignore");
