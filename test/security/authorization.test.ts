@@ -279,7 +279,7 @@ test("no credential, good or bad, reaches the SQLite files, the log, an answer o
   const [stored, logged] = [running + files(), inspect(log, { depth: 9, maxArrayLength: null })];
   // The search can find what is there.
   for (const text of ["findable-text", provider.issuer]) expect(stored).toContain(text);
-  for (const text of ["It failed", "A verifier threw"]) expect(logged).toContain(text);
+  for (const text of ["It failed", "A verifier failed"]) expect(logged).toContain(text);
   const everything = [stored, logged, ...seen].join("\n");
   expect(
     ["secret-", "private-claim", pair, ...jwt.split(".")].filter((text) => everything.includes(text)),

@@ -1,7 +1,7 @@
 // Options that would leave a server less guarded than it looks.
 
 import { expect, test } from "vitest";
-import { apiKey, createServer, mutualTls, oauth2 } from "../../src/server/index.ts";
+import { allOf, apiKey, basic, bearer, createServer, mutualTls, oauth2 } from "../../src/server/index.ts";
 import { startServer } from "../servers.ts";
 import { WHO } from "./ways.ts";
 
@@ -53,6 +53,18 @@ test.each(["read write", "réserver", 'a"b', ""])(
     await expect(startServer(agent, { auth: apiKey({ verify }) })).rejects.toThrow(/scope/);
   },
 );
+
+test("a key that no cookie can carry, and a password together with a token, are refused", () => {
+  expect(() => apiKey({ cookie: "key", keys: { alice: "a;b" } })).toThrow(/a cookie cannot carry/);
+  const verify = () => "alice";
+  expect(() => allOf(basic({ verify }), bearer({ verify }))).toThrow(/one Authorization header/);
+});
+
+test("a card that holds a password as its header has it is refused", async () => {
+  const description = `Send Authorization: Basic ${btoa(`alice:${SECRET}`)}`;
+  const auth = basic({ users: { alice: SECRET } });
+  await expect(startServer({ ...WHO, description }, { auth })).rejects.toThrow(/own secrets/);
+});
 
 test("createServer does not take an unset variable for a choice", async () => {
   const agent = { name: "Test", description: "A test", ...WHO };

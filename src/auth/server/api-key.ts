@@ -53,6 +53,10 @@ export function apiKey(options: ApiKeyOptions): Scheme {
     verify: options.verify,
     refusal: { refused: "The API key is not valid" },
   });
+  if (location === "cookie" && known.secrets().some((key) => /[ ",;\\]/.test(key)))
+    throw new TypeError(
+      "apiKey(): a cookie cannot carry a key with a space, quote, comma, semicolon or backslash",
+    );
   return {
     ...basics,
     ...known,

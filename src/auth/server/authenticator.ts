@@ -7,7 +7,7 @@ import type { Combination } from "./declaration.ts";
 import { andThen } from "./eventually.ts";
 import type { Identity } from "./identity.ts";
 import { ProviderError } from "./provider.ts";
-import { authorization, BEARER_CHALLENGE, type Scheme, type Verdict } from "./scheme.ts";
+import { AnswerError, authorization, BEARER_CHALLENGE, type Scheme, type Verdict } from "./scheme.ts";
 
 /** Why a call did not satisfy a scheme. */
 interface Miss {
@@ -106,10 +106,12 @@ export class Authenticator {
       this.#quietUntil.set(scheme, Date.now() + LOG_SPACING_MS);
       const fields = {
         scheme: scheme.name,
-        ...(error instanceof ProviderError ? { cause: error.message } : originOf(error)),
+        ...(error instanceof ProviderError || error instanceof AnswerError
+          ? { cause: error.message }
+          : originOf(error)),
       };
       if (unavailable) this.#logger.error(fields, "Credentials cannot be checked, so calls get 503");
-      else this.#logger.warn(fields, "A verifier threw, so the call gets 401");
+      else this.#logger.warn(fields, "A verifier failed, so the call gets 401");
     }
     return unavailable ? { scheme, unavailable } : { scheme, refused: "The credential is not valid" };
   }

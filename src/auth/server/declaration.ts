@@ -34,6 +34,11 @@ export function allOf(...schemes: [Scheme, Scheme, ...Scheme[]]): Combination {
   const rank = ({ credential }: Scheme): number => CREDENTIALS.indexOf(credential);
   const [first, ...rest] = schemes.map(checked).sort((a, b) => rank(a) - rank(b));
   if (!first) throw new TypeError("allOf() needs the schemes to combine");
+  const asks = (word: string): boolean => schemes.some(({ challenge }) => challenge.startsWith(word));
+  if (asks("Basic") && asks("Bearer"))
+    throw new TypeError(
+      "allOf() cannot require a password and a token, since a call has one Authorization header. To accept either, list them",
+    );
   return { schemes: [first, ...rest] };
 }
 

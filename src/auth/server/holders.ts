@@ -62,11 +62,14 @@ export function secretCheck(source: Source): SecretCheck {
       // Clients disagree on such bytes in a header, and grpc-js drops the header.
       if (!source.credentialOf && /[^ -~]/.test(secret))
         throw new TypeError(`${where} has a secret that no header can carry. Use printable ASCII only`);
-      const digest = digestOf(source.credentialOf?.(id, secret) ?? secret);
+      const credential = source.credentialOf?.(id, secret) ?? secret;
+      const digest = digestOf(credential);
       const other = identities.get(digest)?.caller.id ?? id;
       if (other !== id) throw new TypeError(`${where} has the secret of ${quote(other)}. Give each its own`);
       identities.set(digest, identity);
       secrets.push(secret);
+      // An example of a call would show a password as the header has it.
+      if (source.credentialOf) secrets.push(Buffer.from(credential).toString("base64"));
     }
   }
   const scopes = new Set([...identities.values()].flatMap(({ caller }) => caller.scopes));

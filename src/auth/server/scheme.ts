@@ -84,13 +84,20 @@ export function described({ description }: SchemeOptions): { description?: strin
   return description === undefined ? {} : { description };
 }
 
+/** A verifier said yes, but not to whom. The message is for the operator. */
+export class AnswerError extends Error {}
+
 /** The verdict in the answer of a user's verifier. */
 export function verdictOf(
   answer: Eventually<unknown>,
   issuer: string,
   refusal: Refusal,
 ): Verdict | Promise<Verdict> {
-  return andThen(answer, (result): Verdict => identityOf(result, issuer) ?? refusal);
+  return andThen(answer, (result): Verdict => {
+    const identity = identityOf(result, issuer);
+    if (identity || !result) return identity ?? refusal;
+    throw new AnswerError("verify must give the caller's id as text, or an object whose id is text");
+  });
 }
 
 /** The challenge of RFC 6750. */

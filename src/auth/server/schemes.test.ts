@@ -96,6 +96,12 @@ describe("HTTP schemes", () => {
 });
 
 describe("a user's verifier", () => {
+  test.each([[true], [{ id: 7 }]])("that gives %j lets no one in, and the log says why", async (answer) => {
+    const { call, log } = guardedBy(bearer({ verify: () => answer }));
+    expect((await call(bearing("token"))).code).toBe("UNAUTHENTICATED");
+    expect(log).toEqual([expect.stringContaining("must give the caller's id as text")]);
+  });
+
   const throwing = (token) => {
     throw new Error(`cannot read\n    at ${token}`);
   };
