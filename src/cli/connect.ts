@@ -1,5 +1,6 @@
 // The one way from flags to a connected agent.
 
+import { isUnsent } from "../auth/client/unsent.ts";
 import { bindingName, STANDARD_BINDINGS, spokenVersion } from "../card/read-interfaces.ts";
 import type { RemoteAgent } from "../client/agent.ts";
 import type { ConnectOptions } from "../client/options.ts";
@@ -91,17 +92,13 @@ export function explainRefusal(
 ): unknown {
   const cause = error instanceof Hinted ? error.cause : error;
   if (!(cause instanceof A2AError && cause.code === "UNAUTHENTICATED")) return error;
-  if (cause.message.includes("credentials.")) {
-    // The client has kept the credentials back, and sent nothing.
-    const origin = cause.message.includes("credentials.origins") && parseHttpUrl(cause.url)?.origin;
-    return new Hinted(
-      cause,
-      origin ? `Add --allow-origin ${shellWord(origin)}` : "Name the agent by an https:// URL",
-    );
-  }
+  const origin = parseHttpUrl(cause.url)?.origin;
+  if (origin && options.credentials?.origins?.includes(origin) === false)
+    return new Hinted(cause, `Add --allow-origin ${shellWord(origin)}`);
+  if (isUnsent(cause, "cleartext"))
+    return new Hinted(cause, "Use an https:// URL, or during development add --insecure");
   const hint = credentialsHint(flags, card);
-  const unmet = cause.message.includes("meet none of the card's requirements");
-  return (options.credentials || options.headers) && !unmet
+  return (options.credentials || options.headers) && !isUnsent(cause, "unsuitable")
     ? new Hinted(cause, `Check the credentials. ${hint}`)
     : new Failure("CREDENTIALS_MISSING", cause.message, { hint, cause });
 }

@@ -3,6 +3,7 @@
 import type { RemoteAgent } from "../client/agent.ts";
 import type { FollowOptions } from "../client/options.ts";
 import type { Result } from "../client/result.ts";
+import { sleep } from "../client/waits.ts";
 import { A2AError } from "../protocol/errors.ts";
 import { isActive, isPaused, isTerminal } from "../protocol/states.ts";
 import type { SendMessageResponse, Task } from "../protocol/types.ts";
@@ -91,11 +92,15 @@ export async function follow(
     },
   };
   // The client gives up on a state that stays unknown. Here only `--timeout` ends that wait (§9.1).
-  const persist = (error: unknown): Promise<Result> => {
-    const unknown = error instanceof A2AError && error.message.endsWith("whose state stays unknown");
-    if (!known || !unknown) throw error;
+  const persist = async (error: unknown): Promise<Result> => {
+    const invalid = error instanceof A2AError && error.code === "INVALID_AGENT_RESPONSE";
+    if (!invalid || known?.status.state !== "TASK_STATE_UNSPECIFIED") throw error;
+    const { id } = known;
+    await sleep(flags.duration("poll-interval") ?? 2000, signal);
+    // An answer that is invalid in any other way fails here, and ends the wait.
+    await agent.getTask({ id, historyLength: 0 }, { signal });
     return agent
-      .task(known.id)
+      .task(id)
       .result({ ...options, wait: "poll" })
       .catch(persist);
   };

@@ -2,6 +2,8 @@
 
 import { isCardMissing } from "../client/card-request.ts";
 import { A2AError, ERRORS, type ErrorCode, isWireErrorCode } from "../protocol/errors.ts";
+import { isObject } from "../protocol/json.ts";
+import { StoreError } from "../store/contract.ts";
 import { EXIT_STATUS, Failure, Hinted, messageOf } from "./failure.ts";
 import type { Flags } from "./flags.ts";
 import { safeJson } from "./output.ts";
@@ -46,9 +48,8 @@ const HINTS: Partial<Record<ErrorCode, string>> = {
   INVALID_CARD: "`parley check` lists the card's faults",
 };
 
-type HintsByWords = readonly [words: RegExp, hint: string][];
-
-const TLS_HINTS: HintsByWords = [
+/** The words are OpenSSL's. gRPC passes on no code. */
+const TLS_HINTS: readonly [words: RegExp, hint: string][] = [
   [/certificate required/i, "Give --client-cert FILE --client-key FILE"],
   [/certificate/i, "Trust its authority with --ca-cert FILE, or during development add --insecure"],
   [
@@ -57,10 +58,13 @@ const TLS_HINTS: HintsByWords = [
   ],
 ];
 
-const OTHER_HINTS: HintsByWords = [
-  [/^Cannot listen/, "--port and --host choose where to listen, and --port 0 picks a free port"],
-  [/^Cannot open the store/, "--store names another file, and --store memory needs none"],
-];
+/** The hint for a server that cannot start. */
+function startHint(error: unknown): string | undefined {
+  if (error instanceof StoreError) return "--store names another store, and --store memory needs none";
+  const call = error instanceof Error && isObject(error.cause) && error.cause.syscall;
+  if (call !== "listen" && call !== "getaddrinfo") return undefined;
+  return "--port and --host choose where to listen, and --port 0 picks a free port";
+}
 
 const LOCAL_CODES: Partial<Record<ErrorCode, Failure["code"]>> = {
   CONNECTION_FAILED: "UNREACHABLE",
@@ -76,7 +80,7 @@ const LOCAL_CODES: Partial<Record<ErrorCode, Failure["code"]>> = {
 /** The library's advice names its options. Here a person has flags. */
 const AS_FLAGS: readonly [option: RegExp, flag: string][] = [
   [/add it to credentials\.origins/, "name it with --allow-origin"],
-  [/set credentials\.allowCleartext/, "add --insecure"],
+  [/(set )?credentials\.allowCleartext/, "add --insecure"],
   [/Raise timeout/, "Raise --timeout"],
   [/\. Raise (limits|expect)\.\w+ to accept it/, ""],
 ];
@@ -101,11 +105,8 @@ export function explain(error: unknown, name: string): Explained {
   const help = `See \`${["parley", name, "--help"].filter(Boolean).join(" ")}\``;
   if (error instanceof Failure) return local(error.code, error.message, error.hint ?? help);
   if (error instanceof Hinted) return { ...explain(error.cause, name), hint: error.hint };
-  if (!(error instanceof A2AError)) {
-    const message = messageOf(error);
-    const hint = OTHER_HINTS.find(([pattern]) => pattern.test(message))?.[1];
-    return local("INTERNAL", message, hint ?? `${help}, or add --debug`);
-  }
+  if (!(error instanceof A2AError))
+    return local("INTERNAL", messageOf(error), startHint(error) ?? `${help}, or add --debug`);
   const { code } = error;
   const message = inFlags(error.message);
   if (isCardMissing(error))

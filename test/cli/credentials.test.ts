@@ -5,7 +5,7 @@ import { apiKey, basic, bearer, mutualTls, oauth2, openIdConnect } from "../../s
 import { createAuthority } from "../certificates.ts";
 import { startIdentityProvider } from "../identity-provider.ts";
 import { startServer, tempFolder } from "../servers.ts";
-import { startScriptedAgent } from "./agents.ts";
+import { cardFor, startScriptedAgent, startSite } from "./agents.ts";
 import { parley, startParley } from "./run.ts";
 
 const KEY = "alice-key-0001";
@@ -40,6 +40,22 @@ test("an error that quotes the token does not show it", async () => {
   const { stderr } = await parley(["task", "get", "t", "-a", url, "--bearer", KEY, "--debug"]);
   expect(stderr).toContain("Error: Bad Bearer ***");
   expect(stderr).not.toContain(KEY);
+});
+
+test("an agent's own words do not choose the hint", async () => {
+  const site = await startSite((request, response) => {
+    if (request.method === "GET") return response.end(JSON.stringify(cardFor(site.url)));
+    const error = { code: -32000, message: "Invalid credentials." };
+    response.writeHead(401).end(JSON.stringify({ jsonrpc: "2.0", id: null, error }));
+  });
+  const { stderr } = await parley(["task", "get", "t", "-a", site.url, "--bearer", KEY]);
+  expect(stderr).toMatch(/Invalid credentials\..*\nHint: Check the credentials/);
+});
+
+test("a credential of the wrong kind counts as missing", async () => {
+  const { url } = await startServer(whoAmI, { auth: apiKey({ keys }) });
+  const { json } = await parley(["send", "-a", url, "hi", "--bearer", KEY, "-o", "json"]);
+  expect(json().error).toMatchObject({ code: "A2ACLI_ERR_CREDENTIALS_MISSING", hint: "Give --api-key KEY" });
 });
 
 test("a gRPC port gets the credentials once its origin is allowed", async () => {

@@ -180,3 +180,13 @@ test("a wait goes on through an unknown state", async () => {
   const waited = await parley(["task", "get", "t1", "-a", url, "--wait", "--poll-interval", "10ms"]);
   expect([waited.field("State"), polls]).toEqual(["COMPLETED", 10]);
 });
+
+test("an invalid answer ends a wait through an unknown state", async () => {
+  let polls = 0;
+  const { url } = await startScriptedAgent(() => ({
+    result: ++polls < 3 ? taskWith([{ text: "ok" }], { status: { state: "TASK_STATE_UNSPECIFIED" } }) : 7,
+  }));
+  const flags = ["--wait", "--poll-interval", "10ms", "-o", "json"];
+  const { json } = await parley(["task", "get", "t1", "-a", url, ...flags]);
+  expect(json().error.code).toBe("InvalidAgentResponseError");
+});

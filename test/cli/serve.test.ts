@@ -71,6 +71,11 @@ test.each([
   expect(stderr).toMatch(message);
 });
 
+test("a store that cannot be opened names its flag", async () => {
+  const args = ["serve", "agent.ts", "--port", "0", "--store", "agent.ts/tasks.db"];
+  expect((await parley(args, { cwd: folderWith() })).stderr).toMatch(/^Error: .*\nHint: --store .*\n$/);
+});
+
 test("a taken port gives one line and a hint", async () => {
   const { port } = await startSite(() => {});
   const { status, stderr } = await parley(["serve", "agent.ts", "--port", `${port}`], { cwd: folderWith() });

@@ -14,6 +14,7 @@ import {
 import type { ClientCertificate, Credentials, SchemeCredentials } from "./credentials.ts";
 import { basicSource, secretSource } from "./secrets.ts";
 import { type OAuthContext, oauthSources } from "./tokens.ts";
+import { unsent } from "./unsent.ts";
 
 /** Where a request goes. A gRPC address is given as `https://host:port`, or `http://` when it is plaintext. */
 export interface Target {
@@ -113,13 +114,15 @@ export function createAuthorizer({ credentials = {}, url, card, fetch }: Authori
   const held = hold(credentials, { agent: origins.find(Boolean) ?? "", allowCleartext, fetch });
   if (!held) return { allows: () => true, authorize: () => NOTHING };
 
-  const objection = (target: Target): string | undefined => {
-    const to = parseHttpUrl(target.url);
-    if (!to || !origins.includes(to.origin))
-      return `The credentials were not given for ${quote(to?.origin ?? target.url)}. If you trust it with them, add it to credentials.origins`;
-    if (isCleartext(to) && !allowCleartext)
-      return `Credentials are not sent in clear text to ${to.origin}. Use HTTPS, or set credentials.allowCleartext`;
-    return undefined;
+  const objection = ({ url }: Target): A2AError | undefined => {
+    const to = parseHttpUrl(url);
+    if (!to || !origins.includes(to.origin)) {
+      const message = `The credentials were not given for ${quote(to?.origin ?? url)}. If you trust it with them, add it to credentials.origins`;
+      return new A2AError("UNAUTHENTICATED", message, { url });
+    }
+    if (!isCleartext(to) || allowCleartext) return undefined;
+    const message = `Credentials are not sent in clear text to ${to.origin}. Use HTTPS, or set credentials.allowCleartext`;
+    return unsent("cleartext", message, url);
   };
 
   const attach = (placed: Placed[], signal?: AbortSignal): Authorization | Promise<Authorization> => {
@@ -152,8 +155,8 @@ export function createAuthorizer({ credentials = {}, url, card, fetch }: Authori
     authorize(target, signal) {
       const { url, protocolBinding } = target;
       if (last?.url !== url || last.protocolBinding !== protocolBinding) {
-        const reason = objection(target);
-        if (reason) throw new A2AError("UNAUTHENTICATED", reason, { url });
+        const error = objection(target);
+        if (error) throw error;
         last = { url, protocolBinding, placed: choose(card, held, protocolBinding === "GRPC") };
       }
       return attach(last.placed, signal);

@@ -1,9 +1,10 @@
 // Matches the caller's credentials to the schemes that a card requires.
 
 import type { AgentCard, SecurityRequirement, SecurityScheme } from "../../protocol/card-types.ts";
-import { A2AError, quote } from "../../protocol/errors.ts";
+import { quote } from "../../protocol/errors.ts";
 import { parseHttpUrl } from "../../protocol/origins.ts";
 import type { SecretSource } from "./secrets.ts";
+import { unsent } from "./unsent.ts";
 
 /** The parts of a card that say how to authenticate. */
 export type CardSecurity = Partial<Pick<AgentCard, "securitySchemes" | "securityRequirements" | "skills">>;
@@ -172,8 +173,8 @@ export function choose(card: CardSecurity, held: Held, grpc: boolean): Placed[] 
         .map((name) => describe(name, schemes.get(name)))
         .join(" with "),
     );
-    throw new A2AError(
-      "UNAUTHENTICATED",
+    throw unsent(
+      "unsuitable",
       `The credentials given meet none of the card's requirements${grpc ? " over gRPC" : ""}. It asks for ${needs.join("; or ")}`,
     );
   }

@@ -7,6 +7,7 @@ import { isObject } from "../../protocol/json.ts";
 import { isCleartext } from "../../protocol/origins.ts";
 import type { OAuthClient } from "./credentials.ts";
 import type { OAuthContext } from "./tokens.ts";
+import { unsent } from "./unsent.ts";
 
 /** A provider and a client, as oauth4webapi takes them. */
 export interface Provider {
@@ -75,8 +76,8 @@ export async function discover(
 ): Promise<Provider> {
   const checkUrl = (url: string): void => {
     if (isCleartext(new URL(url)) && !context.allowCleartext)
-      throw new A2AError(
-        "UNAUTHENTICATED",
+      throw unsent(
+        "cleartext",
         `The provider's endpoint ${quote(url)} needs HTTPS, or credentials.allowCleartext`,
       );
   };

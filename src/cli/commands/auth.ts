@@ -15,6 +15,7 @@ import { Hinted, messageOf, usageError } from "../failure.ts";
 import type { Flags } from "../flags.ts";
 import { type Login, loginPath, saveLogin } from "../logins.ts";
 import { agentReference, type Reference } from "../reference.ts";
+import { inFlags } from "../report.ts";
 import { note, shellWord, tell } from "../terminal.ts";
 
 type Provider = Pick<OAuthClient, "issuer" | "tokenUrl"> & {
@@ -113,7 +114,7 @@ async function signIn(
     await createAuthorizer({ credentials, url, card }).authorize({ url }, signal);
   } catch (error) {
     if (error instanceof TypeError)
-      throw usageError(messageOf(error).replace(/^credentials\.oauth/, "The OAuth client"));
+      throw usageError(inFlags(messageOf(error)).replace(/^credentials\.oauth/, "The OAuth client"));
     throw error instanceof A2AError
       ? new Hinted(error, "Check the client's id and secret, the provider and --flow")
       : error;
