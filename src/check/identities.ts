@@ -5,6 +5,7 @@ import type { TlsOptions } from "../bindings/transport.ts";
 import type { Endpoint } from "../client/interfaces.ts";
 import type { AgentCard, SecurityRequirement } from "../protocol/card-types.ts";
 import { A2AError } from "../protocol/errors.ts";
+import { failureOf } from "../protocol/fetch-bounded.ts";
 import { WIRE_LIMITS } from "../protocol/limits.ts";
 import type { Identity } from "./line.ts";
 import type { CheckOptions } from "./options.ts";
@@ -40,7 +41,12 @@ export function callerAt(
   const own = Object.entries(options.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
   const tls = first.certificate ? { ...options.tls, ...first.certificate } : options.tls;
   return identity(endpoint, tls, async (signal) => {
-    const { headers, query } = await authorizer.authorize(endpoint.target, signal);
+    const { headers, query } = await Promise.resolve(authorizer.authorize(endpoint.target, signal)).catch(
+      (error: unknown) => {
+        // A provider that is away must not pass for an agent that is.
+        throw new A2AError("UNAUTHENTICATED", `No credential could be had: ${failureOf(error)}`);
+      },
+    );
     recorder.conceal(headers, Object.values(query ?? {}));
     return { headers: { ...Object.fromEntries(own), ...headers }, query };
   });

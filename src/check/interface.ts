@@ -1,21 +1,23 @@
 // The check of one interface, from first contact to the cancelling of its tasks.
 
 import type { Authorization, Authorizer } from "../auth/client/authorizer.ts";
+import { isUnsent } from "../auth/client/unsent.ts";
 import type { Endpoint } from "../client/interfaces.ts";
 import type { AgentCard } from "../protocol/card-types.ts";
 import { A2AError } from "../protocol/errors.ts";
 import { audit } from "./audit.ts";
 import { callerAt, impostorsAt, strangerAt } from "./identities.ts";
-import { type Clock, Line } from "./line.ts";
+import { type Clock, Line, type Outcome } from "./line.ts";
 import type { CheckOptions } from "./options.ts";
 import { probeListing } from "./probes/listing.ts";
 import { probeRefusals } from "./probes/messages.ts";
 import { probeCapabilities, probeContact, probeErrors, probeVersions } from "./probes/protocol.ts";
+import { takesCertificates } from "./probes/security.ts";
 import { probeStream, STREAM_RULES } from "./probes/streams.ts";
 import { probeFinishedTask, probeGet, probeOpenTask, probeSend } from "./probes/tasks.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Report } from "./report.ts";
-import type { Session } from "./session.ts";
+import { describe, isHindered, type Session } from "./session.ts";
 import { Started } from "./started.ts";
 import type { Verdicts } from "./verdicts.ts";
 
@@ -56,20 +58,36 @@ export function waiveUndeclared(verdicts: Verdicts, card: AgentCard): void {
   if (card.supportedInterfaces.length === 1) verdicts.waive("interfaces-agree");
 }
 
+type Incomplete = NonNullable<Report["incomplete"]>;
+
 /** The caller's authorization for an interface, or why it has none. */
-async function authorize(endpoint: Endpoint, { authorizer, clock }: Shared): Promise<Authorization | string> {
+async function authorize(
+  { target }: Endpoint,
+  { authorizer, clock }: Shared,
+): Promise<Authorization | Incomplete> {
   try {
-    return await authorizer.authorize(endpoint.target, clock.signal);
+    return await authorizer.authorize(target, clock.signal);
   } catch (error) {
-    if (error instanceof A2AError) return error.message;
-    throw error;
+    if (!(error instanceof A2AError)) throw error;
+    const keptBack = !authorizer.allows(target) || isUnsent(error, "unsuitable");
+    return { reason: keptBack ? "no-credentials" : "credentials-refused", message: error.message };
   }
 }
 
+/** Why the check is incomplete, if this is what a call that it cannot do without came to. */
+function holdUp(outcome: Outcome, card: AgentCard, hasCredentials: boolean): Incomplete | undefined {
+  const { error, operation } = outcome;
+  if (!error || !isHindered(outcome)) return undefined;
+  const isRefusal = error.code === "UNAUTHENTICATED" || error.code === "PERMISSION_DENIED";
+  if (isRefusal && hasCredentials)
+    return { reason: "credentials-refused", message: `The credentials did not work: ${error.message}` };
+  if (isRefusal || (error.code === "CONNECTION_FAILED" && takesCertificates(card) && !hasCredentials))
+    return { reason: "no-credentials", message: "The agent needs credentials, and none were given" };
+  return { reason: "unavailable", message: `${operation} got ${describe(error)}` };
+}
+
 /** Gives the reason that is left for whatever it could not reach. */
-async function probeTasks(session: Session): Promise<string> {
-  const { obstacle, isDirect } = await probeSend(session);
-  if (obstacle) return obstacle;
+async function probeTasks(session: Session, isDirect: boolean | undefined): Promise<string> {
   await probeGet(session);
   if (session.card.capabilities.streaming) await probeStream(session);
   if (!isDirect || session.tasks.length > 0) await probeOpenTask(session);
@@ -88,10 +106,14 @@ export async function probeInterface(
 ): Promise<Probed> {
   const { card, options, authorizer, recorder, clock } = shared;
   const stranger = await strangerAt(endpoint, options);
-  const first = withheld ?? (await authorize(endpoint, shared));
+  const first = withheld
+    ? ({ reason: "no-credentials", message: withheld } as const)
+    : await authorize(endpoint, shared);
   const caller =
-    typeof first === "string" ? stranger : await callerAt(endpoint, options, authorizer, first, recorder);
+    "reason" in first ? stranger : await callerAt(endpoint, options, authorizer, first, recorder);
   const started = new Started();
+  /** The latest time that the caller was not known, as when a token expires on the way. */
+  let lapse: Outcome | undefined;
   const line = new Line({
     caller,
     extensions: [...new Set([...requiredExtensions(card), ...(options.extensions ?? [])])],
@@ -99,6 +121,9 @@ export async function probeInterface(
     clock,
     onOutcome(outcome) {
       started.note(outcome);
+      const { error, operation, variation } = outcome;
+      if (error?.code === "UNAUTHENTICATED" && !variation.as && /^(GetTask|Send)/.test(operation))
+        lapse = outcome;
       audit(verdicts, caller.target, outcome);
     },
   });
@@ -115,31 +140,34 @@ export async function probeInterface(
     contextId: crypto.randomUUID(),
     tasks: [],
   };
-  if (typeof first === "string") {
-    const incomplete = { reason: "no-credentials", message: first } as const;
-    return { session, started, reach: "door", otherwise: first, incomplete };
-  }
+  if ("reason" in first)
+    return { session, started, reach: "door", otherwise: first.message, incomplete: first };
+  const hasCredentials = Boolean(
+    first.certificate || first.query || Object.keys({ ...first.headers, ...options.headers })[0],
+  );
 
   let contact = await probeContact(session);
-  if (contact.outcome.error?.code === "UNAUTHENTICATED" && first.refused())
+  if (lapse && first.refused()) {
+    lapse = undefined;
     contact = await probeContact(session);
-  const { outcome, obstacle } = contact;
-  if (outcome.error?.code === "UNAUTHENTICATED" || outcome.error?.code === "PERMISSION_DENIED") {
-    const hasAny =
-      first.certificate || first.query || Object.keys({ ...first.headers, ...options.headers })[0];
-    const incomplete: Report["incomplete"] = hasAny
-      ? {
-          reason: "credentials-refused",
-          message: `The agent refused the credentials: ${outcome.error.message}`,
-        }
-      : { reason: "no-credentials", message: "The agent needs credentials, and none were given" };
-    return { session, started, reach: "door", otherwise: incomplete.message, incomplete };
   }
-  if (obstacle) return { session, started, reach: "none", otherwise: obstacle };
+  const { outcome, obstacle } = contact;
+  const atDoor = contact.isBroken ? undefined : holdUp(outcome, card, hasCredentials);
+  if (atDoor && atDoor.reason !== "unavailable" && outcome.error?.code !== "CONNECTION_FAILED")
+    return { session, started, reach: "door", otherwise: atDoor.message, incomplete: atDoor };
+  if (obstacle) return { session, started, reach: "none", otherwise: obstacle, incomplete: atDoor };
 
   await probeVersions(session, outcome);
   await probeErrors(session, outcome);
-  const otherwise = await probeTasks(session);
+  const sent = await probeSend(session);
+  const otherwise = sent.obstacle ?? (await probeTasks(session, sent.isDirect));
   await probeCapabilities(session);
-  return { session, started, reach: "inside", otherwise };
+  const stopped = sent.failed ?? lapse;
+  return {
+    session,
+    started,
+    reach: "inside",
+    otherwise,
+    incomplete: stopped && holdUp(stopped, card, hasCredentials),
+  };
 }

@@ -132,7 +132,7 @@ export async function checkInterfaces(
   const reasons = called.flatMap(({ incomplete }) => incomplete ?? []);
   const incomplete = isLate
     ? stopped
-    : (reasons.find(({ reason }) => reason === "credentials-refused") ?? reasons[0]);
+    : (reasons.find(({ reason }) => reason !== "no-credentials") ?? reasons[0]);
   return {
     findings: checks.flatMap(({ verdicts, otherwise }) => verdicts.findings(otherwise)),
     leftRunning: leftRunning.flat(),

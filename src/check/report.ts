@@ -48,7 +48,10 @@ export interface Report {
   /** `mustsBroken` and `shouldsBroken` count the failed findings of each level. */
   summary: { mustsBroken: number; shouldsBroken: number; passed: number; notChecked: number };
   /** Why the check got less far than it could have. */
-  incomplete?: { reason: "no-credentials" | "credentials-refused" | "timeout"; message: string };
+  incomplete?: {
+    reason: "no-credentials" | "credentials-refused" | "unavailable" | "timeout";
+    message: string;
+  };
   /** How many requests were sent. */
   requests: number;
   /** The tasks that the check started and could not see ended, each as a sentence. */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { GREETING } from "../../src/check/interface.ts";
 import { apiKey } from "../../src/server/index.ts";
+import { cardFor, startSite } from "../cli/agents.ts";
 import { parley, startParley } from "../cli/run.ts";
 import { gate, rpcClient, startServer, tempFolder } from "../servers.ts";
 import { failures, finishing, KEY, tampered, working } from "./agents.ts";
@@ -68,6 +69,16 @@ test("an agent that is not there exits 3", async () => {
   const { url, server } = await startServer(finishing);
   await server.close();
   expect((await parley(["check", url])).status).toBe(3);
+});
+
+test("an agent that takes no call does not pass", async () => {
+  const site = await startSite((request, response) =>
+    request.method === "GET"
+      ? response.end(JSON.stringify(cardFor(site.url)))
+      : response.writeHead(503).end(),
+  );
+  const { status, field } = await parley(["check", site.url]);
+  expect([status, field("Result")]).toEqual([3, "INCOMPLETE"]);
 });
 
 test("the agent works on three messages, which the help quotes and --text replaces", async () => {

@@ -22,7 +22,9 @@ const getUnknown = ({ line }: Session, variation?: Variation, more = {}): Promis
 const NOT_THIS_PROTOCOL = ["METHOD_NOT_FOUND", "INVALID_AGENT_RESPONSE", "VERSION_NOT_SUPPORTED"];
 
 /** Makes first contact. The outcome is what the agent says of an unknown task. */
-export async function probeContact(session: Session): Promise<{ outcome: Outcome; obstacle?: string }> {
+export async function probeContact(
+  session: Session,
+): Promise<{ outcome: Outcome; obstacle?: string; isBroken?: boolean }> {
   const outcome = await getUnknown(session);
   const { error } = outcome;
   // Under mutual TLS, a failed connection may be the caller's own fault.
@@ -30,7 +32,7 @@ export async function probeContact(session: Session): Promise<{ outcome: Outcome
   const isBroken = error && (isDown || NOT_THIS_PROTOCOL.includes(error.code));
   if (isBroken) session.verdicts.fail("interface-answers", `GetTask got ${describe(error)}`, [outcome]);
   if (isBroken || (error && isHindered(outcome)))
-    return { outcome, obstacle: `GetTask got ${describe(error)}` };
+    return { outcome, obstacle: `GetTask got ${describe(error)}`, isBroken };
   session.verdicts.pass("interface-answers");
   return { outcome };
 }

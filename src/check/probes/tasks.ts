@@ -27,7 +27,9 @@ function sendFirst(session: Session): Promise<Outcome<SendMessageResponse>> {
 }
 
 /** Sends the first valid message, and waits for its end. `obstacle` says why the agent did not take it. */
-export async function probeSend(session: Session): Promise<{ obstacle?: string; isDirect?: boolean }> {
+export async function probeSend(
+  session: Session,
+): Promise<{ obstacle?: string; failed?: Outcome; isDirect?: boolean }> {
   const { verdicts } = session;
   const asked = session.contextId;
   let outcome = await sendFirst(session);
@@ -44,7 +46,7 @@ export async function probeSend(session: Session): Promise<{ obstacle?: string; 
   }
   if (error && !BROKEN.includes(error.code)) {
     const advice = isHindered(outcome) ? "" : ". Give the check a message that the agent takes";
-    return { obstacle: `SendMessage got ${describe(error)}${advice}` };
+    return { obstacle: `SendMessage got ${describe(error)}${advice}`, failed: outcome };
   }
   const answer = value?.task ?? value?.message;
   if (!answer) {

@@ -60,6 +60,7 @@ function withFlags(report: Report): Report {
 function statusOf({ summary, incomplete }: Report): number {
   if (summary.mustsBroken > 0) return 1;
   if (incomplete?.reason === "timeout") return EXIT_STATUS.TIMEOUT;
+  if (incomplete?.reason === "unavailable") return EXIT_STATUS.UNREACHABLE;
   return incomplete?.reason === "credentials-refused" ? EXIT_STATUS.AUTH_FAILED : 0;
 }
 
