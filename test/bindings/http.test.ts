@@ -202,6 +202,17 @@ describe("the shapes of 0.3", () => {
     ]);
   });
 
+  test("a webhook config that was set without an id is read by its task's id alone", async () => {
+    const [{ url, send }, hook] = await Promise.all([startMirror(), listen()]);
+    const { id } = await send("ask");
+    const call = (verb, params) => json(post(url, rpcBody(`tasks/pushNotificationConfig/${verb}`, params)));
+    await call("set", { taskId: id, pushNotificationConfig: { url: hook.url } });
+    expect((await call("get", { id })).result).toEqual({
+      taskId: id,
+      pushNotificationConfig: { id, url: hook.url },
+    });
+  });
+
   test("a JSON-RPC error has no data, which the Go SDKs disagree on", async () => {
     const { url } = await startMirror();
     const { error } = await json(post(url, rpcBody("tasks/get", { id: "missing" })));

@@ -100,7 +100,12 @@ const upRules = (): Rules => ({
   GetTaskRequest: taskKeyUp,
   CancelTaskRequest: taskKeyUp,
   SubscribeToTaskRequest: taskKeyUp,
-  GetTaskPushNotificationConfigRequest: configKeyUp,
+  // On JSON-RPC a get may name only the task, and so means its unnamed config, which has the task's id.
+  GetTaskPushNotificationConfigRequest: (request, proto) =>
+    configKeyUp(
+      { ...request, pushNotificationConfigId: request.pushNotificationConfigId || request.id },
+      proto,
+    ),
   DeleteTaskPushNotificationConfigRequest: configKeyUp,
   ListTaskPushNotificationConfigsRequest: (request) => ({
     ...request,
