@@ -13,6 +13,7 @@ import type { Incoming } from "../protocol/incoming.ts";
 import type { Logger } from "../protocol/logger.ts";
 import type { OperationName, RequestOf } from "../protocol/operations.ts";
 import { type Scope, scopeOf } from "../store/contract.ts";
+import { type RefusalLog, refusalLog } from "./access-log.ts";
 import { type Attempt, checkHooks, type Visible } from "./access-options.ts";
 import { addressOf, rateLimiter } from "./access-rate.ts";
 import { secretsOf } from "./access-secrets.ts";
@@ -32,6 +33,7 @@ export interface Access {
   ): Call | Promise<Call>;
   /** Tells the bearer of a token that a skill wants these scopes. */
   challenge(incoming: Incoming, identity: Identity, scopes: readonly string[]): void;
+  readonly logRefusal: RefusalLog;
   hasTenant(tenant: string): boolean | Promise<boolean>;
   /** The card with the security that guards the agent. Throws a `TypeError` if it holds a secret of the server's. */
   secure(card: AgentCard): AgentCard;
@@ -131,6 +133,7 @@ export function createGuard(
   const tenancy = new Tenancy(options.tenants, options.belongs);
   const count = rateLimit === undefined ? undefined : rateLimiter(rateLimit);
   const authenticator = new Authenticator(alternatives, logger);
+  const logRefusal = refusalLog(logger, trustProxy);
   const ambient = schemes.some((scheme) => scheme.ambient);
   const counted = (identity: Identity): Identity => {
     count?.(identity.owner);
@@ -155,6 +158,7 @@ export function createGuard(
     const bySkill = new Map(secured.skills.map((skill) => [skill.id, skill.securityRequirements]));
     return {
       identify,
+      logRefusal,
       authorize: authorizer(agent, options, tenancy),
       challenge: (incoming, identity, scopes) => authenticator.challenge(incoming, identity, scopes),
       hasTenant: (tenant) => tenancy.has(tenant),

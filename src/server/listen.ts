@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { ServerOptions as HttpsOptions } from "node:https";
 import { isObject } from "../protocol/json.ts";
+import { isLoopback } from "./addresses.ts";
 
 /** Keys and certificates, in PEM. */
 export interface TlsOptions {
@@ -40,6 +41,15 @@ const REASONS: Readonly<Record<string, string>> = {
   ENOTFOUND: "that host name is unknown",
 };
 
+/** HSTS (§13.4). A browser applies it to every port of a host, so on loopback it would break other programs. */
+function withHsts(handler: RequestListener): RequestListener {
+  return (request, response) => {
+    if (!isLoopback(request.headers.host ?? ""))
+      response.setHeader("strict-transport-security", "max-age=31536000");
+    handler(request, response);
+  };
+}
+
 async function createHttps({ key, cert, ca }: TlsOptions, handler: RequestListener): Promise<Server> {
   if (!key || !cert) throw new TypeError("tls needs a key and a cert, as PEM text");
   // A client without a certificate still reads the card, and gets 401 from the scheme that wants one.
@@ -55,7 +65,7 @@ async function createHttps({ key, cert, ca }: TlsOptions, handler: RequestListen
   };
   const https = await import("node:https");
   try {
-    return https.createServer(options, handler);
+    return https.createServer(options, withHsts(handler));
   } catch (cause) {
     throw new TypeError(
       `tls must hold a key and its certificate as PEM text, not their paths (${cause instanceof Error ? cause.message : cause})`,

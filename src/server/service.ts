@@ -162,6 +162,7 @@ class AdmittedCall implements Admitted {
     } catch (error) {
       const scopes = scopesWanted(error);
       if (scopes && this.#caller) access.challenge(incoming, this.#caller, scopes);
+      access.logRefusal(error, incoming, { agent: agent.id, operation, caller: this.#caller?.caller.id });
       throw toSafeError(error, runtime.logger, { agent: agent.id, operation });
     }
   }
@@ -169,7 +170,8 @@ class AdmittedCall implements Admitted {
 
 /** What the bindings call for one agent. */
 export function createService(served: Served): Service {
-  const fail = (error: unknown): never => {
+  const fail = (error: unknown, incoming: Incoming): never => {
+    served.access.logRefusal(error, incoming, {});
     throw toSafeError(error, served.runtime.logger, { agent: served.agent.id });
   };
   return {
@@ -177,9 +179,12 @@ export function createService(served: Served): Service {
       try {
         const caller = served.access.identify(incoming);
         if (!(caller instanceof Promise)) return new AdmittedCall(served, incoming, caller);
-        return caller.then((found) => new AdmittedCall(served, incoming, found), fail);
+        return caller.then(
+          (found) => new AdmittedCall(served, incoming, found),
+          (error) => fail(error, incoming),
+        );
       } catch (error) {
-        return fail(error);
+        return fail(error, incoming);
       }
     },
   };
