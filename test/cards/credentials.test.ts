@@ -123,6 +123,7 @@ describe.each(WAYS)("over $binding $version", (way) => {
       description: "For alice",
       securitySchemes: agent.card.securitySchemes,
     });
+    expect(agent.card.description).toBe("For alice");
     await expect((await connected(served, way)).getExtendedAgentCard()).rejects.toMatchObject({
       code: "UNAUTHENTICATED",
     });
