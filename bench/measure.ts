@@ -3,18 +3,9 @@
 import type { Call } from "./calls.ts";
 import { Connection } from "./connection.ts";
 import { type Contender, type Entry, startContender } from "./contender.ts";
+import type { Result } from "./result.ts";
 
-/** A line of the table. */
-export interface Result {
-  readonly work: string;
-  readonly unit: string;
-  readonly parley: number;
-  /** What Parley is held against. Without a name, it is the official JS SDK. */
-  readonly peer?: number;
-  readonly peerName?: string;
-  /** Set for a rate. */
-  readonly moreIsBetter?: boolean;
-}
+export type { Result };
 
 /** Some lines of the table, by a name for the command line. */
 export type Rows = Readonly<Record<string, () => Promise<Result[]>>>;

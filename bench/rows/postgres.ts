@@ -42,7 +42,7 @@ export default {
           peer: peer.rate,
           moreIsBetter: true,
         },
-        cpuLine("The same, a task", parley, peer),
+        cpuLine("Task, both on Postgres", parley, peer),
         {
           work: "A chunk's way to a subscriber on another node, p50",
           unit: "ms",

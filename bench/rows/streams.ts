@@ -74,7 +74,7 @@ export default {
       return [
         cpuLine("2,000 streams that each want 50 chunks a second, a chunk", parley, peer),
         {
-          work: "The same, chunks delivered",
+          work: "Those streams, chunks delivered",
           unit: "a second",
           parley: parley.rate,
           peer: peer.rate,

@@ -62,8 +62,8 @@ export default {
     const [parley, peer] = await compare([durable, sdk], overHttp(task, 1));
     return [
       cpuLine("Task, one call at a time", parley, peer),
-      { work: "The same, latency at p50", unit: "µs", parley: parley.p50, peer: peer.p50 },
-      { work: "The same, latency at p99", unit: "µs", parley: parley.p99, peer: peer.p99 },
+      { work: "One call at a time, latency at p50", unit: "µs", parley: parley.p50, peer: peer.p50 },
+      { work: "One call at a time, latency at p99", unit: "µs", parley: parley.p99, peer: peer.p99 },
     ];
   },
   async get() {
