@@ -9,13 +9,7 @@ import { fold } from "../protocol/fold.ts";
 import { parseOwn } from "../protocol/json.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { check } from "../protocol/read.ts";
-import type {
-  Artifact,
-  JsonObject,
-  Part,
-  StreamResponse,
-  TaskArtifactUpdateEvent,
-} from "../protocol/types.ts";
+import type { Artifact, JsonObject, Part, StreamResponse, Task } from "../protocol/types.ts";
 import { artifactEvent, beginsTurn, contentJson, withMetadata } from "./events.ts";
 import { type Span, StepScope } from "./step-scope.ts";
 import { foldArtifacts, type TaskText } from "./task-json.ts";
@@ -51,8 +45,8 @@ interface Cut {
   readonly seq: number;
   /** The artifacts that this run has written to. */
   readonly written: Set<string>;
-  /** What skipped steps wrote to the others. */
-  readonly kept: TaskArtifactUpdateEvent[];
+  /** The others as the turn found them, with what skipped steps wrote. It is made on first use. */
+  kept?: Task;
 }
 
 /** The artifacts of one turn. */
@@ -68,7 +62,7 @@ export class ArtifactWriter {
   constructor(turn: Turn) {
     const { journal, isRerun } = turn;
     this.#turn = turn;
-    this.#cut = isRerun ? { task: journal.text, seq: journal.seq, written: new Set(), kept: [] } : undefined;
+    this.#cut = isRerun ? { task: journal.text, seq: journal.seq, written: new Set() } : undefined;
   }
 
   /** A scope for a step's work. Its artifacts are numbered apart, so that skipping it moves no other's id. */
@@ -80,7 +74,7 @@ export class ArtifactWriter {
   /** Keeps what a step that is skipped had written, though this run starts the same artifacts anew. */
   keep(spans: readonly Span[]): void {
     if (!this.#cut) return;
-    const { task, seq, written, kept } = this.#cut;
+    const { task, seq, written } = this.#cut;
     const offset = seq - task.tail.length;
     for (const span of spans) {
       const [first, last, append] = span;
@@ -89,7 +83,7 @@ export class ArtifactWriter {
         const update = parseOwn<StreamResponse>(event).artifactUpdate;
         if (!update) continue;
         if (index === 0) update.append = append;
-        if (!written.has(update.artifact.artifactId)) kept.push(update);
+        if (!written.has(update.artifact.artifactId)) fold(this.#kept(this.#cut), { artifactUpdate: update });
         else this.#emit(update.artifact, update.append === true, update.lastChunk === true);
       }
     }
@@ -192,13 +186,18 @@ export class ArtifactWriter {
     return { json, event, append };
   }
 
+  #kept(cut: Cut): Task {
+    if (!cut.kept) {
+      const { artifacts, tail } = cut.task;
+      const begin = tail.findLastIndex((event) => beginsTurn(this.#turn.journal.eventStart, event));
+      cut.kept = foldArtifacts(artifacts, tail.slice(0, begin + 1));
+    }
+    return cut.kept;
+  }
+
   /** Takes out of an artifact what this run will append again. Says whether anything is left. */
-  #undo({ task: { artifacts, tail }, kept }: Cut, id: string): boolean {
-    const begin = tail.findLastIndex((event) => beginsTurn(this.#turn.journal.eventStart, event));
-    const task = foldArtifacts(artifacts, tail.slice(0, begin + 1));
-    for (const artifactUpdate of kept)
-      if (artifactUpdate.artifact.artifactId === id) fold(task, { artifactUpdate });
-    const found = task.artifacts?.find(({ artifactId }) => artifactId === id);
+  #undo(cut: Cut, id: string): boolean {
+    const found = this.#kept(cut).artifacts?.find(({ artifactId }) => artifactId === id);
     if (found) this.#emit(found, false, false);
     return found !== undefined;
   }
