@@ -104,7 +104,7 @@ export function retryAfterMs(header: unknown): number | undefined {
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
 
-/** The error that a response or a frame holds: by its `reason`, then its JSON-RPC code, and its status last. */
+/** The error that a response or a frame holds: by its `reason`, then its 0.3 name or JSON-RPC code, and its status last. */
 export function errorOfBody(body: unknown, url: string, status: number, retryAfter?: unknown): A2AError {
   const outer = isObject(body) ? body : {};
   const error = isObject(outer.error) ? outer.error : outer;
@@ -119,10 +119,10 @@ export function errorOfBody(body: unknown, url: string, status: number, retryAft
   const code =
     codeOfDetails(details) ??
     REFUSALS[http] ??
+    codeOfV03Type(String(error.type)) ??
     Object.keys(ERRORS)
       .filter(isWireErrorCode)
       .find((name) => number !== -32000 && ERRORS[name].jsonrpc === number) ??
-    codeOfV03Type(String(error.type)) ??
     codeOfStatus(http, error !== outer || (http === 404 && /task/i.test(String(said))));
   const text = typeof body === "string" && body.trim() ? `: ${quote(body.trim())}` : "";
   const message = said

@@ -4,6 +4,7 @@ import { A2AError, quote, toWireError } from "../../protocol/errors.ts";
 import { isObject } from "../../protocol/json.ts";
 import { PROTOCOL_VERSION } from "../../protocol/names.ts";
 import { isOperation, OPERATION_NAMES } from "../../protocol/operations.ts";
+import { toV03Error } from "../../protocol/v03/errors.ts";
 import { V03, V03_OPERATIONS } from "../../protocol/v03/names.ts";
 import { answer } from "../http/answer.ts";
 import { JSON_TYPE } from "../http/body.ts";
@@ -44,10 +45,12 @@ class RpcEnvelope implements Envelope {
   failure(error: A2AError): { status: number; body: string } {
     const { http, jsonrpc: code, message, details } = toWireError(error);
     // In 0.3 one Go SDK fails on `data` that is a list, and another on an object.
-    const spelled = { code, message, data: this.old ? undefined : details };
+    const data = this.old ? undefined : details;
+    // In a stream's frame, nothing else would tell a client to come back.
+    const type = this.old && error.code === "UNAVAILABLE" ? toV03Error(error).type : undefined;
     return {
       status: OWN_STATUSES.has(http) ? http : 200,
-      body: `{"jsonrpc":"2.0","id":${this.id},"error":${JSON.stringify(spelled)}}`,
+      body: `{"jsonrpc":"2.0","id":${this.id},"error":${JSON.stringify({ code, message, data, type })}}`,
     };
   }
 }
