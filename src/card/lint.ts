@@ -4,9 +4,10 @@ import type { AgentCard } from "../protocol/card-types.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import { isCleartext, isLoopback, parseHttpUrl } from "../protocol/origins.ts";
+import { bindingName, STANDARD_BINDINGS, spokenVersion } from "./interface-names.ts";
 import { credentialIn, credentialsIn } from "./lint-credentials.ts";
-import { parseCard, readCard } from "./read.ts";
-import { bindingName, STANDARD_BINDINGS, spokenVersion } from "./read-interfaces.ts";
+import { parseCard } from "./parse.ts";
+import { readCard } from "./read.ts";
 import { type CardProblem, MAX_PROBLEMS, pathOf, pick } from "./read-problems.ts";
 
 type Fields = Record<string, unknown>;

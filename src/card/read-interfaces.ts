@@ -4,24 +4,8 @@ import type { AgentInterface } from "../protocol/card-types.ts";
 import { quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import { majorMinor, PROTOCOL_VERSION } from "../protocol/names.ts";
+import { bindingName, inOrder, isAbsolute, rank } from "./interface-names.ts";
 import { pick, type Report } from "./read-problems.ts";
-
-/** The bindings that the specification defines. */
-export const STANDARD_BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"];
-
-/** A binding's name as the specification spells it. A custom binding keeps its own. */
-export function bindingName(name: string): string {
-  const letters = name.toLowerCase().replace(/[^a-z]/g, "");
-  if (/^(https?)?jsonrpc(https?)?$|^https$/.test(letters)) return "JSONRPC";
-  if (/^(rest|http|httpjson|httprest|resthttp|jsonhttp|restjson)$/.test(letters)) return "HTTP+JSON";
-  return letters === "grpc" ? "GRPC" : name;
-}
-
-/** The version in which an interface of this version is called, if any. */
-export function spokenVersion(version: string): "1.0" | "0.3" | undefined {
-  if (version.startsWith("1.")) return PROTOCOL_VERSION;
-  return version === "0.3" || version === "0.2" ? "0.3" : undefined;
-}
 
 function readVersion(given: unknown, path: string, report: Report): string | undefined {
   if (given === undefined) return undefined;
@@ -43,7 +27,7 @@ function readUrl(given: unknown, binding: string, path: string, report: Report, 
   if (!url) return report(path, given === undefined ? "is missing" : `is ${quote(given)}`, fix);
   // gRPC has `host:port`, and a custom binding any address that it likes.
   if (binding !== "JSONRPC" && binding !== "HTTP+JSON") return url;
-  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+  if (isAbsolute(url)) return url;
   report(path, `is ${quote(url)}, not an absolute http or https URL`, fix);
   const hasHost = /^(localhost|[\w-]+(\.[\w-]+)+|[\w-]+(?=:))(:\d+)?(\/|$)/.test(url);
   const reference = hasHost ? `//${url}` : url;
@@ -98,10 +82,6 @@ export function readInterfaces(
       add(url, binding, version ?? oldVersion, entry.tenant);
     }
   };
-  const rank = ({ protocolBinding, protocolVersion }: AgentInterface): number => {
-    const spoken = spokenVersion(protocolVersion);
-    return !spoken ? 3 : !STANDARD_BINDINGS.includes(protocolBinding) ? 2 : spoken === "0.3" ? 1 : 0;
-  };
 
   addList("supportedInterfaces", "protocolBinding", "transport");
   // Beside a list of interfaces, `url` is often a home page, unless the card says that it is also a 0.x card.
@@ -119,6 +99,5 @@ export function readInterfaces(
     }
     addList("additionalInterfaces", "transport", "protocolBinding");
   }
-  const distinct = new Map(found.map((entry) => [JSON.stringify(entry), entry]));
-  return [...distinct.values()].sort((a, b) => rank(a) - rank(b));
+  return inOrder(found);
 }

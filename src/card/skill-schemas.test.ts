@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { SKILL_SCHEMAS_EXTENSION, skillSchemasOf } from "./skill-schemas.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../protocol/names.ts";
+import { skillSchemasOf } from "./skill-schemas.ts";
 
 const read = (params) =>
   skillSchemasOf({

@@ -2,10 +2,8 @@
 
 import type { AgentCard, AgentExtension } from "../protocol/card-types.ts";
 import { isObject } from "../protocol/json.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../protocol/names.ts";
 import type { Json, JsonObject } from "../protocol/types.ts";
-
-/** Its `params` are `{ skills: { [skillId]: { input?, output? } } }`. It also marks the artifact that is a result. */
-export const SKILL_SCHEMAS_EXTENSION = "urn:parley:skill-schemas:v1";
 
 /** The JSON Schemas of a skill's first data part, and of its result. */
 export interface SkillSchemas {

@@ -1,7 +1,7 @@
 // The conformance check: of a live agent, and of a card by itself.
 
 import { credentialIn } from "../card/lint-credentials.ts";
-import { parseCard } from "../card/read.ts";
+import { parseCard } from "../card/parse.ts";
 import type { Trust } from "../card/verify-types.ts";
 import { admit, urlOfSource } from "../client/discovery.ts";
 import { MAX_TIMER_MS, toMilliseconds } from "../protocol/duration.ts";

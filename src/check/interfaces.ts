@@ -3,8 +3,8 @@
 import ipaddr from "ipaddr.js";
 import { createAuthorizer } from "../auth/client/authorizer.ts";
 import type { TransportFactory } from "../bindings/transport.ts";
+import { bindingName, spokenVersion } from "../card/interface-names.ts";
 import { credentialIn } from "../card/lint-credentials.ts";
-import { bindingName, spokenVersion } from "../card/read-interfaces.ts";
 import type { Discovery } from "../client/discovery.ts";
 import { chooseEndpoints, type Endpoint } from "../client/interfaces.ts";
 import type { AgentInterface } from "../protocol/card-types.ts";
@@ -32,13 +32,13 @@ const GRPC: TransportFactory = async (target) =>
 /** The part of a report that is about interfaces. */
 export type InterfacesReport = Pick<Report, "findings" | "leftRunning" | "incomplete">;
 
-function endpointsOf(
+async function endpointsOf(
   discovery: Discovery,
   { version, binding, credentials }: CheckOptions,
   named: URL,
-): Endpoint[] {
+): Promise<Endpoint[]> {
   try {
-    return chooseEndpoints(
+    return await chooseEndpoints(
       discovery,
       { version, binding, credentials, transports: { GRPC } },
       undefined,
@@ -80,7 +80,7 @@ export async function checkInterfaces(
   const { options, clock } = shared;
   const { credentials, headers = {} } = options;
   const authorizer = createAuthorizer({ credentials, url: named.href, card });
-  const endpoints = endpointsOf(discovery, options, named);
+  const endpoints = await endpointsOf(discovery, options, named);
   const bindings = [options.binding ?? []].flat().map(bindingName);
   const entries = card.supportedInterfaces
     .filter(({ protocolBinding }) => bindings.length === 0 || bindings.includes(protocolBinding))

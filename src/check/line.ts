@@ -1,12 +1,11 @@
 // The calls to one interface. Each is made once, as it is given, and comes back with its traffic.
 
 import type { Authorization } from "../auth/client/authorizer.ts";
-import { errorOfBody, tooLarge } from "../bindings/client-errors.ts";
+import { tooLarge } from "../bindings/client-errors.ts";
 import { httpTransport } from "../bindings/http/client-transport.ts";
 import type { Traffic, Transport, TransportCall, TransportTarget } from "../bindings/transport.ts";
 import { A2AError } from "../protocol/errors.ts";
 import { failureOf } from "../protocol/fetch-bounded.ts";
-import { isObject } from "../protocol/json.ts";
 import { EXTENSIONS_HEADER, VERSION_HEADER } from "../protocol/names.ts";
 import {
   OPERATIONS,
@@ -145,10 +144,8 @@ export class Line {
       const { url } = target.interface;
       const transport = await httpTransport(target, {
         requests: () => [{ method: "POST", url, body }],
-        open(_operation, json) {
-          if (isObject(json) && json.error) throw errorOfBody(json, url, 200);
-          return json;
-        },
+        isError: ({ error }) => Boolean(error),
+        open: (_operation, json) => json,
       });
       return transport.unary("GetTask", {}, call);
     });

@@ -1,7 +1,7 @@
 // The one way from flags to a connected agent.
 
 import { isUnsent } from "../auth/client/unsent.ts";
-import { bindingName, STANDARD_BINDINGS, spokenVersion } from "../card/read-interfaces.ts";
+import { bindingName, STANDARD_BINDINGS, spokenVersion } from "../card/interface-names.ts";
 import type { RemoteAgent } from "../client/agent.ts";
 import type { ConnectOptions } from "../client/options.ts";
 import type { AgentCard } from "../protocol/card-types.ts";

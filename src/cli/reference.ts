@@ -3,7 +3,8 @@
 import { existsSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { grpcOrigin } from "../bindings/grpc/client-address.ts";
-import { parseCard, readCard } from "../card/read.ts";
+import { parseCard } from "../card/parse.ts";
+import { readCard } from "../card/read.ts";
 import { urlOfSource } from "../client/discovery.ts";
 import { CARD_PATH } from "../protocol/names.ts";
 import { parseHttpUrl } from "../protocol/origins.ts";

@@ -113,6 +113,6 @@ export async function connect<Agent = unknown>(
   const { credentials, fetch } = options;
   const url = urlOfSource(source);
   const authorizer = await authorizerFor({ credentials, url: url?.href, card, fetch });
-  const endpoints = chooseEndpoints(discovery, options, authorizer, url);
+  const endpoints = await chooseEndpoints(discovery, options, authorizer, url);
   return new RemoteAgent(new Connection(card, endpoints, authorizer, options), discovery);
 }

@@ -1,11 +1,10 @@
 // Gets the document at one address: through redirects, a challenge, retries and the cache.
 
 import type { Authorizer } from "../auth/client/authorizer.ts";
-import { errorOfBody } from "../bindings/client-errors.ts";
-import { httpFor, ON_NODE } from "../bindings/http/client-fetch.ts";
-import { A2AError } from "../protocol/errors.ts";
+import { httpFor } from "../bindings/http/client-fetch.ts";
+import { ON_NODE } from "../bindings/http/client-runtime.ts";
 import { PROTOCOL_VERSION, VERSION_HEADER } from "../protocol/names.ts";
-import { parseHttpUrl } from "../protocol/origins.ts";
+import { withoutQuery } from "../protocol/origins.ts";
 import { Attempt } from "./attempt.ts";
 import { ANONYMOUS } from "./authorize.ts";
 import { conditionsOf, type KeptCard, keepCard, keptCards } from "./card-cache.ts";
@@ -17,25 +16,6 @@ import { beforeRetry, timeoutOr } from "./waits.ts";
 export const REQUEST_TIMEOUT_MS = 30_000;
 
 const MAX_CARD_BYTES = 4 * 1024 * 1024;
-const MAX_REDIRECTS = 5;
-const MISSING = "urn:parley:no-card";
-
-/** A URL as errors and observers show it. A query may hold a key. */
-const withoutQuery = (url: string): string => url.replace(/[?#].*/, "");
-
-/** The error for an address that gives no card. */
-export function noCard(address: string, reason: string): A2AError {
-  const url = withoutQuery(address);
-  return new A2AError("INVALID_CARD", `No agent card at ${url}: ${reason}`, {
-    url,
-    details: [{ "@type": MISSING }],
-  });
-}
-
-/** Whether an error says that no card was found, where another `INVALID_CARD` says that one is faulty. */
-export function isCardMissing(error: unknown): boolean {
-  return error instanceof A2AError && error.details[0]?.["@type"] === MISSING;
-}
 
 async function exchange(
   address: URL,
@@ -107,21 +87,7 @@ export async function requestCard(
         return found;
       }
       if (status === 401 && challenges++ < 2 && authorization.refused()) continue;
-      if (status >= 400) {
-        const error = errorOfBody("", url, status, response.headers["retry-after"]);
-        const absent = /^(METHOD_NOT_FOUND|INVALID_|INTERNAL|UNSUPPORTED)/.test(error.code);
-        throw absent ? noCard(url, `HTTP ${status}`) : error;
-      }
-      const location = String(response.headers.location ?? "");
-      const next =
-        location && URL.canParse(location, url) ? parseHttpUrl(new URL(location, url).href) : undefined;
-      if (!next || next.username || next.password)
-        throw noCard(url, "it redirects, and the redirect cannot be followed");
-      if (address.protocol === "https:" && next.protocol !== "https:")
-        throw noCard(url, "it redirects from HTTPS to plain HTTP");
-      if (redirects++ === MAX_REDIRECTS)
-        throw noCard(start.href, `it redirects in a loop, or over ${MAX_REDIRECTS} times`);
-      address = next;
+      address = (await import("./card-search.ts")).nextAddress(response, address, start, redirects++);
     } catch (error) {
       await beforeRetry(error, true, failures++, retries, signal);
     }

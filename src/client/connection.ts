@@ -4,20 +4,21 @@ import type { Authorization, Authorizer } from "../auth/client/authorizer.ts";
 import { connectionLost, wasNotSent } from "../bindings/client-errors.ts";
 import type { Transport } from "../bindings/transport.ts";
 import type { AgentCard } from "../protocol/card-types.ts";
+import { CLIENT_FIELDS } from "../protocol/client-fields.ts";
 import { A2AError } from "../protocol/errors.ts";
 import type { MessageName, Messages } from "../protocol/fields.ts";
 import { isUuid } from "../protocol/ids.ts";
 import { WIRE_LIMITS, type WireLimits } from "../protocol/limits.ts";
 import { EXTENSIONS_HEADER, REPEATS_EXTENSION, VERSION_HEADER } from "../protocol/names.ts";
-import {
+import type {
   OPERATIONS,
-  type OperationName,
-  type RequestOf,
-  type ResponseOf,
-  type StreamingName,
-  type UnaryName,
+  OperationName,
+  RequestOf,
+  ResponseOf,
+  StreamingName,
+  UnaryName,
 } from "../protocol/operations.ts";
-import { readReply } from "../protocol/read.ts";
+import { readReplyIn } from "../protocol/read.ts";
 import type { StreamResponse } from "../protocol/types.ts";
 import { Attempt } from "./attempt.ts";
 import { ANONYMOUS } from "./authorize.ts";
@@ -29,6 +30,17 @@ import { beforeRetry, timeoutOr } from "./waits.ts";
 
 /** How long an agent may stay silent while it works. */
 export const WORK_TIMEOUT_MS = 300_000;
+
+/** The responses that are read here. A page need not download the operation table for them, and the compiler holds them to it. */
+const RESPONSES = {
+  SendMessage: "SendMessageResponse",
+  GetTask: "Task",
+  ListTasks: "ListTasksResponse",
+  CancelTask: "Task",
+  CreateTaskPushNotificationConfig: "TaskPushNotificationConfig",
+  GetTaskPushNotificationConfig: "TaskPushNotificationConfig",
+  ListTaskPushNotificationConfigs: "ListTaskPushNotificationConfigsResponse",
+} satisfies { [Name in UnaryName]?: (typeof OPERATIONS)[Name]["response"] };
 
 /** The options of a request. Those who retry by themselves set `retries`. */
 export interface RequestOptions extends CallOptions {
@@ -82,13 +94,13 @@ export class Connection {
   }
 
   /** Calls an operation, and gives its checked response. */
-  async unary<Name extends UnaryName>(
+  async unary<Name extends keyof typeof RESPONSES>(
     operation: Name,
     request: RequestOf<Name>,
     options: RequestOptions = {},
   ): Promise<ResponseOf<Name>> {
     const json = await this.unchecked(operation, request, options);
-    const type = OPERATIONS[operation].response;
+    const type = RESPONSES[operation];
     const response = this.#read(type, json ?? {});
     if (response) return response as ResponseOf<Name>;
     const { url } = this.endpoint.interface;
@@ -168,7 +180,7 @@ export class Connection {
 
   #read<Type extends MessageName>(type: Type, json: unknown): Messages[Type] | undefined {
     try {
-      return readReply(type, json, this.#limits);
+      return readReplyIn(CLIENT_FIELDS, type, json, this.#limits);
     } catch (error) {
       if (!(error instanceof A2AError)) throw error;
       const { url } = this.endpoint.interface;
@@ -214,7 +226,7 @@ export class Connection {
       if (uris.size > 0)
         headers[(endpoint.version === "0.3" ? "x-" : "") + EXTENSIONS_HEADER] = [...uris].join(",");
     }
-    const works = operation === "SendMessage" || OPERATIONS[operation].streaming;
+    const works = /^(Send|Subscribe)/.test(operation);
     const usual = this.#timeoutMs || (works ? WORK_TIMEOUT_MS : REQUEST_TIMEOUT_MS);
     const timeoutMs = timeoutOr(usual, options.timeout);
     const plan = {

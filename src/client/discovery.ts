@@ -1,12 +1,14 @@
 // Finds an agent's card (§8.2), and decides whether to believe it.
 
-import { type CardReading, parseCard, readCard } from "../card/read.ts";
+import { parseCard } from "../card/parse.ts";
+import type { CardReading } from "../card/read.ts";
+import { readFaultless } from "../card/read-faultless.ts";
 import { acceptCard, type Verification } from "../card/verify.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
-import { CARD_PATH, OLD_CARD_PATH } from "../protocol/names.ts";
+import { CARD_PATH } from "../protocol/names.ts";
 import { isLoopback, parseHttpUrl } from "../protocol/origins.ts";
 import { authorizerFor } from "./authorize.ts";
-import { isCardMissing, noCard, requestCard } from "./card-request.ts";
+import { requestCard } from "./card-request.ts";
 import { type ConnectOptions, checkConnectOptions } from "./options.ts";
 
 /** An agent's URL, the URL of its card, or the card itself in any version. */
@@ -19,6 +21,23 @@ export interface Discovery extends CardReading {
   /** Where it was found, unless the caller gave it. */
   cardUrl: string | undefined;
   verification: Verification;
+}
+
+/** A card's text, where it was found, and what it says. */
+export interface FoundCard extends CardReading {
+  text: string;
+  url: string;
+}
+
+/** Where a card is looked for. */
+export interface Site {
+  readonly url: URL;
+  readonly signal: AbortSignal | undefined;
+  /** Reads the card at a path. */
+  look(place: string): Promise<FoundCard>;
+  admit(found: FoundCard): Promise<Discovery>;
+  /** Whether an error of `look` leaves hope for a card at another path. */
+  mayBeElsewhere(error: unknown): error is A2AError;
 }
 
 /** The URL that a source names, if it is no card. One without a scheme is HTTPS, or HTTP on loopback. */
@@ -40,6 +59,13 @@ export function urlOfSource(source: AgentSource): URL | undefined {
   return url;
 }
 
+/** As `readCard`, which is loaded only for a card that is old, secured or faulty. */
+async function read(source: unknown, cardUrl: string | undefined): Promise<CardReading> {
+  const json = parseCard(source, cardUrl);
+  const card = readFaultless(json);
+  return card ? { card, problems: [] } : (await import("../card/read.ts")).readCard(json, cardUrl);
+}
+
 /** Reads a card's JSON, once the caller's trust has accepted it. */
 export async function admit(
   source: unknown,
@@ -48,10 +74,11 @@ export async function admit(
 ): Promise<Discovery> {
   const json = parseCard(source, cardUrl);
   const accepted = await acceptCard(json, trust, { url: cardUrl, fetch, signal });
-  return { ...readCard(accepted.json, cardUrl), json, cardUrl, verification: accepted.verification };
+  return { ...(await read(accepted.json, cardUrl)), json, cardUrl, verification: accepted.verification };
 }
 
-const wellKnown = (path: string): string[] => [path + CARD_PATH, path + OLD_CARD_PATH];
+const mayBeElsewhere = (error: unknown): error is A2AError =>
+  error instanceof A2AError && /^(INVALID_CARD|UNAUTHENTICATED|PERMISSION_DENIED)$/.test(error.code);
 
 /** Gets and reads an agent's card as `connect` does, even when none of its interfaces can be called. */
 export async function discover(source: AgentSource, options: ConnectOptions = {}): Promise<Discovery> {
@@ -63,45 +90,22 @@ export async function discover(source: AgentSource, options: ConnectOptions = {}
     url: url.href,
     fetch: options.fetch,
   });
-  const path = url.pathname.replace(/\/+$/, "");
-  const own = /\.json$/i.test(path) ? [url.pathname] : wellKnown(path);
-  const inherited = path && own.length > 1 ? wellKnown("") : [];
-  // Last, the URL may be that of a card with an unusual name.
-  const places = inherited.length > 0 ? [...own, ...inherited, url.pathname] : own;
-  // A typo in the path must not reach another agent.
-  const serves = (place: string, { card }: CardReading): boolean =>
-    !inherited.includes(place) ||
-    card.supportedInterfaces.some((entry) => `${parseHttpUrl(entry.url)?.pathname}/`.startsWith(`${path}/`));
-  let failure: A2AError | undefined;
-  for (const place of places) {
-    let found: { text: string; url: string };
-    let reading: CardReading;
-    try {
-      found = await requestCard(new URL(url.origin + place + url.search), options, authorizer);
+  const site: Site = {
+    url,
+    signal: options.signal,
+    async look(place) {
+      const found = await requestCard(new URL(url.origin + place + url.search), options, authorizer);
       // A site may answer every path with its home page, or with an error in JSON.
-      reading = readCard(found.text, found.url);
-    } catch (error) {
-      const elsewhere =
-        error instanceof A2AError && /^(INVALID_CARD|UNAUTHENTICATED|PERMISSION_DENIED)$/.test(error.code);
-      if (!elsewhere) throw place === url.pathname && !options.signal?.aborted ? (failure ?? error) : error;
-      // A document that is there and faulty says more than a place that is empty.
-      if (
-        !failure ||
-        (own.includes(place) &&
-          isCardMissing(failure) &&
-          error.code === "INVALID_CARD" &&
-          !isCardMissing(error))
-      )
-        failure = error;
-      continue;
-    }
-    const discovery = serves(place, reading) && (await admit(found.text, found.url, options));
-    if (discovery && serves(place, discovery)) return discovery;
-    if (isCardMissing(failure))
-      failure = noCard(
-        url.href,
-        `the card at ${found.url} is for ${quote(reading.card.name)}, which has no interface under ${path}`,
-      );
-  }
-  throw failure;
+      return { ...found, ...(await read(found.text, found.url)) };
+    },
+    mayBeElsewhere,
+    admit: (found) => admit(found.text, found.url, options),
+  };
+  const path = url.pathname.replace(/\/+$/, "");
+  return site
+    .look(/\.json$/i.test(path) ? url.pathname : path + CARD_PATH)
+    .then(site.admit, async (error) => {
+      if (!mayBeElsewhere(error)) throw error;
+      return (await import("./card-search.ts")).searchOn(site, path, error);
+    });
 }

@@ -15,7 +15,7 @@ export {
   type ReceiverOptions,
 } from "../push/receiver.ts";
 export { connect, type RemoteAgent, type RemoteTask } from "./agent.ts";
-export { isCardMissing } from "./card-request.ts";
+export { isCardMissing } from "./card-missing.ts";
 export type { Conversation, ConversationOptions } from "./conversation.ts";
 export { type AgentSource, type Discovery, discover } from "./discovery.ts";
 export type {

@@ -2,13 +2,12 @@
 
 import type { Authorizer, Target } from "../auth/client/authorizer.ts";
 import { grpcOrigin } from "../bindings/grpc/client-address.ts";
-import { ON_NODE } from "../bindings/http/client-fetch.ts";
+import { ON_NODE } from "../bindings/http/client-runtime.ts";
 import { jsonRpcTransport } from "../bindings/jsonrpc/client.ts";
 
 import type { Transport, TransportFactory } from "../bindings/transport.ts";
-import { bindingName, spokenVersion } from "../card/read-interfaces.ts";
+import { bindingName, spokenVersion } from "../card/interface-names.ts";
 import type { AgentInterface } from "../protocol/card-types.ts";
-import { A2AError, quote } from "../protocol/errors.ts";
 import { parseHttpUrl } from "../protocol/origins.ts";
 import type { ProtocolVersion } from "../protocol/v03/names.ts";
 import type { Discovery } from "./discovery.ts";
@@ -43,12 +42,12 @@ const risk = ({ target }: Endpoint): number =>
   Number("Deno" in globalThis && target.protocolBinding === "GRPC");
 
 /** The interfaces that can be called, best first. Throws, saying what the card offers, when there is none. */
-export function chooseEndpoints(
-  { card, cardUrl }: Discovery,
+export async function chooseEndpoints(
+  discovery: Discovery,
   options: ConnectOptions,
   authorizer: Authorizer | undefined,
   given: URL | undefined,
-): [Endpoint, ...Endpoint[]] {
+): Promise<[Endpoint, ...Endpoint[]]> {
   const origins = [given?.href, ...(options.credentials?.origins ?? [])].map(
     (url) => parseHttpUrl(url)?.origin,
   );
@@ -59,10 +58,10 @@ export function chooseEndpoints(
     ]),
   );
   const wanted = [options.binding ?? []].flat().map(bindingName);
-  const usable = card.supportedInterfaces
+  const usable = discovery.card.supportedInterfaces
     .flatMap((entry): Endpoint | [] => {
       const { protocolBinding } = entry;
-      const url = (protocolBinding === "GRPC" && grpcOrigin(entry.url)) || entry.url;
+      const url = (ON_NODE && protocolBinding === "GRPC" && grpcOrigin(entry.url)) || entry.url;
       const version = spokenVersion(entry.protocolVersion);
       const factory = factories.get(protocolBinding);
       if (!version || !factory || version !== (options.version ?? version)) return [];
@@ -89,21 +88,9 @@ export function chooseEndpoints(
   );
   const [first, ...rest] = allowed.length > 0 ? allowed : usable;
   if (first) return [first, ...rest];
-
-  const offered = card.supportedInterfaces
-    .slice(0, 8)
-    .map((entry) => quote(`${entry.protocolBinding} ${entry.protocolVersion}`));
-  const speaks = ({ protocolVersion }: AgentInterface): boolean => {
-    const version = spokenVersion(protocolVersion);
-    return version !== undefined && version === (options.version ?? version);
-  };
-  const versionFits = card.supportedInterfaces.some(speaks);
-  const need = versionFits
-    ? (wanted.length > 0 ? wanted : [...factories.keys()]).join(" or ")
-    : `A2A ${options.version ?? "1.0, 0.3 or 0.2"}`;
-  throw new A2AError(
-    versionFits ? "UNSUPPORTED_OPERATION" : "VERSION_NOT_SUPPORTED",
-    `The agent${cardUrl ? ` at ${cardUrl}` : ""} offers ${offered.join(", ")}, and this client needs ${need}`,
-    { url: cardUrl },
+  throw (await import("./no-interface.ts")).noInterface(
+    discovery,
+    wanted.length > 0 ? wanted : [...factories.keys()],
+    options.version,
   );
 }

@@ -2,11 +2,11 @@
 
 import type { AgentCard } from "../protocol/card-types.ts";
 import { A2AError } from "../protocol/errors.ts";
-import { isTerminal } from "../protocol/states.ts";
 import type * as Wire from "../protocol/types.ts";
 import type { Connection } from "./connection.ts";
 import { admit } from "./discovery.ts";
 import type { CallOptions } from "./options.ts";
+import { isTransient } from "./waits.ts";
 
 /** Cancels a task. One that is cancelled already counts as a success, whatever the agent makes of that. */
 export async function cancel(
@@ -17,24 +17,8 @@ export async function cancel(
   try {
     return await connection.unary("CancelTask", request, options);
   } catch (error) {
-    // Older agents give no reason, and their status stands for several errors.
-    if (
-      !(
-        error instanceof A2AError &&
-        /^(TASK_NOT_CANCELABLE|UNSUPPORTED_OPERATION|INVALID_PARAMS)$/.test(error.code)
-      )
-    )
-      throw error;
-    const task = await connection
-      .unary("GetTask", { id: request.id, tenant: request.tenant }, options)
-      .catch(() => undefined);
-    if (!task || !isTerminal(task.status.state)) throw error;
-    if (task.status.state === "TASK_STATE_CANCELED") return task;
-    throw new A2AError("TASK_NOT_CANCELABLE", error.message, {
-      url: error.url,
-      details: error.details,
-      task,
-    });
+    if (!(error instanceof A2AError) || isTransient(error)) throw error;
+    return (await import("./refused-cancel.ts")).afterRefusedCancel(connection, request, options, error);
   }
 }
 

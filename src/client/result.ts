@@ -1,14 +1,14 @@
 // What a turn came to, in one shape for a task and a direct message.
 
 import { printable } from "../bindings/client-errors.ts";
-import { SKILL_SCHEMAS_EXTENSION } from "../card/skill-schemas.ts";
 import type { Content } from "../protocol/content.ts";
 import { A2AError, type ErrorCode } from "../protocol/errors.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../protocol/names.ts";
 import { dataOf, type FileContent, filesOf, textOf } from "../protocol/parts.ts";
 import { isPaused } from "../protocol/states.ts";
 import type { Artifact, Message, Part, Task, TaskState } from "../protocol/types.ts";
 import { joined } from "./catch-up.ts";
-import { checkData, checkMediaTypes, type Origin } from "./expect.ts";
+import { checkMediaTypes, type Origin } from "./expect.ts";
 import type { FollowOptions, SendOptions } from "./options.ts";
 import type { Run } from "./run.ts";
 
@@ -93,7 +93,7 @@ export async function readResult<Data>(
     // Without a schema, `Data` is `unknown`.
     data: expect?.schema
       ? completed
-        ? await checkData(typed, expect.schema, origin)
+        ? await (await import("./expect-schema.ts")).checkData(typed, expect.schema, origin)
         : undefined
       : (dataOf(typed)[0] as Data),
     question: isPaused(state) ? said || `The agent needs ${need}` : undefined,

@@ -1,9 +1,7 @@
 // An agent's skills as functions.
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { skillSchemasOf } from "../card/skill-schemas.ts";
 import type { Content } from "../protocol/content.ts";
-import { A2AError, quote } from "../protocol/errors.ts";
 import type { RemoteAgent } from "./agent.ts";
 import type { SendOptions } from "./options.ts";
 import type { Result } from "./result.ts";
@@ -28,23 +26,11 @@ export type SkillsOf<Agent> = Agent extends { skills?: infer Skills }
 
 /** The calls of the skills on an agent's card. Calling any other rejects, and says which there are. */
 export function skillsOf(agent: RemoteAgent): object {
-  const { card } = agent;
-  const ids = card.skills.map(({ id }) => id);
+  const ids = agent.card.skills.map(({ id }) => id);
   const call =
     (skill: string): SkillCall =>
-    async (data, options) => {
-      if (!ids.includes(skill))
-        throw new A2AError(
-          "UNSUPPORTED_OPERATION",
-          `The agent has no skill ${quote(skill)}, only ${ids.map(quote).join(", ")}`,
-        );
-      const { input, output } = skillSchemasOf(card).get(skill) ?? {};
-      const schema =
-        options?.expect?.schema ?? (output && (await import("./skills-shape.ts")).shapeOf(output));
-      // `send` checks its content.
-      const content = (input ? { data } : data) as Content;
-      return agent.send(content, { ...options, skill, expect: { ...options?.expect, schema } });
-    };
+    async (data, options) =>
+      (await import("./skills-call.ts")).callSkill(agent, skill, data, options);
   return new Proxy(Object.fromEntries(ids.map((id) => [id, call(id)])), {
     // `await` and `JSON.stringify` look for these two.
     get: (calls, id) =>

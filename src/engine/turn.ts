@@ -3,10 +3,10 @@
 import type { Agent, Skill } from "../agent/prepare.ts";
 import { type Outcome, TurnAborted } from "../agent/running-task.ts";
 import { checkScopes, readInput, readOutput } from "../agent/skills.ts";
-import { SKILL_SCHEMAS_EXTENSION } from "../card/skill-schemas.ts";
 import { MAX_TIMER_MS } from "../protocol/duration.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../protocol/names.ts";
 import { textOf } from "../protocol/parts.ts";
 import { isPaused, isTerminal } from "../protocol/states.ts";
 import type { Message, Part, TaskState } from "../protocol/types.ts";

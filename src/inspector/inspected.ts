@@ -127,7 +127,7 @@ export class Inspected {
       this.#found = {
         discovery,
         authorizer,
-        endpoints: chooseEndpoints(discovery, options, authorizer, url),
+        endpoints: await chooseEndpoints(discovery, options, authorizer, url),
         refusal: undefined,
       };
     } catch (refusal) {

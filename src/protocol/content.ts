@@ -1,10 +1,11 @@
 // Turns what a program hands over into parts.
 
 import { encodeBase64 } from "./base64.ts";
+import { CLIENT_FIELDS } from "./client-fields.ts";
 import { describeViolations, quote } from "./errors.ts";
 import { isObject } from "./json.ts";
 import type { WireLimits } from "./limits.ts";
-import { check } from "./read.ts";
+import { checkIn } from "./read.ts";
 import type { OneOf, Part } from "./types.ts";
 
 /** A part as a program may write it: with bytes in place of base64, and any data that JSON can hold. */
@@ -45,7 +46,7 @@ function toPart(chunk: unknown, limits: WireLimits | undefined): Part {
     data: copyJson(data),
     metadata: copyJson(metadata),
   };
-  const { value, violations } = check("Part", part, limits);
+  const { value, violations } = checkIn(CLIENT_FIELDS, "Part", part, limits);
   if (violations) throw invalidContent(describeViolations(violations));
   return value;
 }

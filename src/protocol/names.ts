@@ -26,3 +26,6 @@ export function majorMinor(version: string): string | undefined {
   const match = /^v?(\d+)(?:\.(\d+))?(?:[.+-].*)?$/.exec(version.trim());
   return match ? `${Number(match[1])}.${Number(match[2] ?? 0)}` : undefined;
 }
+
+/** The extension for the schemas of skills. Its `params` are `{ skills: { [skillId]: { input?, output? } } }`. It also marks the artifact that is a result. */
+export const SKILL_SCHEMAS_EXTENSION = "urn:parley:skill-schemas:v1";

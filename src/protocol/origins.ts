@@ -25,3 +25,6 @@ export function readOrigins(origins: readonly string[], option: string): string[
     throw new TypeError(`${option} takes origins such as "https://example.com:8443", not ${quote(text)}`);
   });
 }
+
+/** A URL as errors and observers show it. A query may hold a key. */
+export const withoutQuery = (url: string): string => url.replace(/[?#].*/, "");

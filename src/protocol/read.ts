@@ -2,8 +2,9 @@
 // spelling, and gives a new object with camelCase names, no unknown field and no default value.
 // `data` and `metadata` are checked but not copied.
 
+import { ENUMS, type Field, type FieldTable, snakeCase } from "./client-fields.ts";
 import { A2AError, describeViolations, invalidParams, type Violation } from "./errors.ts";
-import { ENUMS, type Field, fieldsOf, type MessageName, type Messages, snakeCase } from "./fields.ts";
+import { FIELDS, type MessageName, type Messages } from "./fields.ts";
 import { isObject } from "./json.ts";
 import { WIRE_LIMITS, type WireLimits } from "./limits.ts";
 import { enumReader, expected, Fault, SCALARS, type ScalarReader } from "./scalars.ts";
@@ -39,20 +40,22 @@ const ZEROS: Partial<Record<Field["type"], unknown>> = { string: "", id: "", boo
 const isScalar = (type: string): type is keyof typeof SCALARS => type in SCALARS;
 const isEnum = (type: string): type is keyof typeof ENUMS => type in ENUMS;
 
-function slotOf(name: string, field: Field): Slot {
+function slotOf(table: Partial<FieldTable>, name: string, field: Field): Slot {
   const { type } = field;
   if (isScalar(type)) return { name, field, scalar: SCALARS[type], message: undefined, zero: ZEROS[type] };
   if (isEnum(type))
     return { name, field, scalar: enumReader(ENUMS[type]), message: undefined, zero: ENUMS[type][0] };
-  return { name, field, scalar: undefined, message: planOf(type), zero: undefined };
+  return { name, field, scalar: undefined, message: planOf(table, type), zero: undefined };
 }
 
-function planOf(type: MessageName): Plan {
+function planOf(table: Partial<FieldTable>, type: MessageName): Plan {
   let plan = plans.get(type);
   if (plan) return plan;
+  const rows = table[type];
+  if (!rows) throw new TypeError(`The table has no ${type}`);
   plan = { slots: new Map(), required: [], oneof: [] };
-  for (const [name, field] of fieldsOf(type)) {
-    const slot = slotOf(name, field);
+  for (const [name, field] of Object.entries<Field>(rows)) {
+    const slot = slotOf(table, name, field);
     plan.slots.set(name, slot).set(snakeCase(name), slot);
     if (field.presence === "required") plan.required.push(slot);
     if (field.presence === "oneof") plan.oneof.push(name);
@@ -168,8 +171,18 @@ export function check<Name extends MessageName>(
   input: unknown,
   limits: WireLimits = WIRE_LIMITS,
 ): Checked<Messages[Name]> {
+  return checkIn(FIELDS, type, input, limits);
+}
+
+/** As `check`, with only the rows of `table`. */
+export function checkIn<Name extends MessageName>(
+  table: Partial<FieldTable>,
+  type: Name,
+  input: unknown,
+  limits: WireLimits = WIRE_LIMITS,
+): Checked<Messages[Name]> {
   const reading: Reading = { limits, forgiving: false, violations: [] };
-  const value = readFields(planOf(type), input, reading);
+  const value = readFields(planOf(table, type), input, reading);
   return reading.violations.length > 0
     ? { violations: reading.violations }
     : { value: value as Messages[Name] };
@@ -195,8 +208,18 @@ export function readReply<Name extends MessageName>(
   input: unknown,
   limits: WireLimits = WIRE_LIMITS,
 ): Messages[Name] | undefined {
+  return readReplyIn(FIELDS, type, input, limits);
+}
+
+/** As `readReply`, with only the rows of `table`. */
+export function readReplyIn<Name extends MessageName>(
+  table: Partial<FieldTable>,
+  type: Name,
+  input: unknown,
+  limits: WireLimits = WIRE_LIMITS,
+): Messages[Name] | undefined {
   const reading: Reading = { limits, forgiving: true, violations: [] };
-  const value = readFields(planOf(type), input, reading);
+  const value = readFields(planOf(table, type), input, reading);
   if (reading.violations.length === 0) return value as Messages[Name] | undefined;
   throw new A2AError(
     "INVALID_AGENT_RESPONSE",

@@ -2,9 +2,10 @@ import { fileURLToPath } from "node:url";
 import ts from "typescript";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { SKILL_SCHEMAS_EXTENSION, skillSchemasOf } from "../../src/card/skill-schemas.ts";
+import { skillSchemasOf } from "../../src/card/skill-schemas.ts";
 import { connect } from "../../src/client/index.ts";
 import { defineAgent } from "../../src/index.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../../src/protocol/names.ts";
 import { startServer } from "../servers.ts";
 
 const input = z.object({ hotelId: z.string(), nights: z.int().default(1) });

@@ -2,7 +2,7 @@
 
 import { once } from "node:events";
 import { z } from "zod";
-import { SKILL_SCHEMAS_EXTENSION } from "../../src/card/skill-schemas.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../../src/protocol/names.ts";
 import { gate, startServer } from "../servers.ts";
 
 export const PNG = Buffer.from("a picture").toString("base64");

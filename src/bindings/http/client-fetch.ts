@@ -3,9 +3,7 @@
 import { connectionLost, notSent, tooLarge } from "../client-errors.ts";
 import type { TlsOptions } from "../transport.ts";
 import { type Http, urlOf } from "./client.ts";
-
-/** Whether the code runs on Node, or on a runtime that has its modules. */
-export const ON_NODE = typeof process === "object" && process.versions?.node !== undefined;
+import { ON_NODE } from "./client-runtime.ts";
 
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 

@@ -1,9 +1,9 @@
 // What the clients of JSON-RPC and HTTP+JSON share: requests, errors and event streams.
 
 import { A2AError, quote } from "../../protocol/errors.ts";
-import { jsonOrText } from "../../protocol/json.ts";
+import { isObject, jsonOrText } from "../../protocol/json.ts";
 import type { OperationName } from "../../protocol/operations.ts";
-import { errorOfBody, invalidResponse, tooLarge } from "../client-errors.ts";
+import { invalidResponse, tooLarge } from "../client-errors.ts";
 import { frameReader } from "../sse/read.ts";
 import type { Transport, TransportCall, TransportTarget } from "../transport.ts";
 import type { HttpRequest, HttpResponse } from "./client.ts";
@@ -13,33 +13,21 @@ import { httpFor } from "./client-fetch.ts";
 export interface Framing {
   /** The request, and then any other spellings to try when a server does not know the one before. */
   requests(operation: OperationName, request: object): Pick<HttpRequest, "method" | "url" | "body">[];
-  /** The answer in a body or a frame, in the 1.0 shape. Throws the error that it holds in place of one. */
+  /** Whether a body or a frame holds an error in place of an answer. */
+  isError(json: Record<string, unknown>): boolean;
+  /** Adds what the binding knows to the message of such an error. */
+  explain?(operation: OperationName, error: A2AError): void;
+  /** The answer in a body or a frame, in the 1.0 shape. */
   open(operation: OperationName, json: unknown): unknown;
 }
 
-const MAX_REDIRECTS = 3;
+const refusals = () => import("../client-refusals.ts");
 
 /** A transport for a binding over HTTP. */
 export async function httpTransport(target: TransportTarget, framing: Framing): Promise<Transport> {
   const http = await httpFor(target.fetch, target.tls);
   const { url } = target.interface;
   const limit = target.limits.bytes;
-
-  /** Where a redirect leads. Only one that keeps the request whole, on the same origin, is followed. */
-  function redirected(
-    from: string,
-    { status, headers }: HttpResponse,
-    call: TransportCall,
-    hops: number,
-  ): string {
-    const location = String(headers.location ?? "");
-    const to = location && URL.canParse(location, from) ? new URL(location, from) : undefined;
-    if (to?.origin === new URL(from).origin && status >= 307 && !call.confidential && hops < MAX_REDIRECTS)
-      return to.href;
-    const where = to ? ` to ${quote(to.origin + to.pathname)}` : "";
-    const why = call.confidential ? "a credential never follows one" : "the call cannot follow it";
-    throw invalidResponse(url, `a redirect${where}, and ${why}. The agent's card must name its real address`);
-  }
 
   /** Resolves with a successful response. */
   async function send(operation: OperationName, request: object, call: TransportCall, accept: string) {
@@ -53,8 +41,9 @@ export async function httpTransport(target: TransportTarget, framing: Framing): 
       if (status >= 200 && status < 300) return response;
       const text = await response.text(limit);
       call.report?.({ type: "response", status, headers: response.headers, body: text });
+      const { errorOfBody, redirected } = await refusals();
       if (status < 400) {
-        next = { method, body, url: redirected(address, response, call, hops++) };
+        next = { method, body, url: redirected(url, address, response, call, hops++) };
         continue;
       }
       const error = errorOfBody(jsonOrText(text), url, status, response.headers["retry-after"]);
@@ -65,15 +54,26 @@ export async function httpTransport(target: TransportTarget, framing: Framing): 
     throw new A2AError("UNSUPPORTED_OPERATION", `${url} has no ${operation}`, { url });
   }
 
-  function open(operation: OperationName, text: string): unknown {
+  function parse(text: string): unknown {
     const json = text === "" ? {} : jsonOrText(text);
     if (typeof json === "string") throw invalidResponse(url, `${quote(json)} in place of JSON`);
-    return framing.open(operation, json);
+    return json;
+  }
+
+  const isError = (json: unknown): boolean => isObject(json) && framing.isError(json);
+
+  async function errorOf(operation: OperationName, json: unknown): Promise<A2AError> {
+    const error = (await refusals()).errorOfBody(json, url, 200);
+    framing.explain?.(operation, error);
+    return error;
   }
 
   function openWhole(operation: OperationName, response: HttpResponse, body: string, call: TransportCall) {
     call.report?.({ type: "response", status: response.status, headers: response.headers, body });
-    return open(operation, body);
+    const json = parse(body);
+    return isError(json)
+      ? errorOf(operation, json).then((error) => Promise.reject(error))
+      : framing.open(operation, json);
   }
 
   return {
@@ -86,7 +86,7 @@ export async function httpTransport(target: TransportTarget, framing: Framing): 
       const response = await send(operation, request, call, "text/event-stream");
       const { status, headers } = response;
       if (!/event-stream/i.test(String(headers["content-type"])))
-        return yield openWhole(operation, response, await response.text(limit), call);
+        return yield await openWhole(operation, response, await response.text(limit), call);
       call.report?.({ type: "response", status, headers });
       const read = frameReader(limit);
       for await (const piece of response.pieces()) {
@@ -96,8 +96,11 @@ export async function httpTransport(target: TransportTarget, framing: Framing): 
         try {
           for (const { event, data } of frames) {
             call.report?.({ type: "frame", body: data });
-            if (event === "error") throw errorOfBody(jsonOrText(data), url, status);
-            if (data !== "[DONE]" && event !== "ping") events.push(open(operation, data));
+            if (event === "error") throw await errorOf(operation, jsonOrText(data));
+            if (data === "[DONE]" || event === "ping") continue;
+            const json = parse(data);
+            if (isError(json)) throw await errorOf(operation, json);
+            events.push(framing.open(operation, json));
           }
         } finally {
           // The events before an error still count.

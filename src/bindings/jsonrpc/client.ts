@@ -1,7 +1,7 @@
 // The client half of the JSON-RPC binding (§9).
 
 import { isObject } from "../../protocol/json.ts";
-import { errorOfBody, invalidResponse } from "../client-errors.ts";
+import { invalidResponse } from "../client-errors.ts";
 import { httpTransport } from "../http/client-transport.ts";
 import type { TransportFactory } from "../transport.ts";
 
@@ -16,14 +16,13 @@ export const jsonRpcTransport: TransportFactory = async (target) => {
       const method = v03?.V03_OPERATIONS[operation]?.jsonrpc ?? operation;
       return [{ method: "POST", url, body: JSON.stringify({ jsonrpc: "2.0", id: ++id, method, params }) }];
     },
+    isError: ({ error }) => Boolean(error),
+    explain(operation, error) {
+      // Cards of 0.1 name no version, and look like those of 0.2.
+      if (v03 && operation === "SendMessage" && error.code === "METHOD_NOT_FOUND")
+        error.message += `. ${url} has no message/send, so it may speak A2A 0.1, which is not supported`;
+    },
     open(operation, json) {
-      if (isObject(json) && json.error) {
-        const error = errorOfBody(json, url, 200);
-        // Cards of 0.1 name no version, and look like those of 0.2.
-        if (v03 && operation === "SendMessage" && error.code === "METHOD_NOT_FOUND")
-          error.message += `. ${url} has no message/send, so it may speak A2A 0.1, which is not supported`;
-        throw error;
-      }
       // Some serialisers drop a result that is null.
       if (!isObject(json) || (json.result === undefined && operation !== "DeleteTaskPushNotificationConfig"))
         throw invalidResponse(url, "JSON that is no JSON-RPC response");

@@ -1,9 +1,7 @@
 // The client half of the HTTP+JSON binding (§11).
 
 import { invalidParams, quote } from "../../protocol/errors.ts";
-import { isObject } from "../../protocol/json.ts";
 import { OPERATIONS } from "../../protocol/operations.ts";
-import { errorOfBody } from "../client-errors.ts";
 import { httpTransport } from "../http/client-transport.ts";
 import type { TransportFactory } from "../transport.ts";
 
@@ -41,8 +39,8 @@ export const restTransport: TransportFactory = async (target) => {
         return { method, url: `${address}?${query}`.replace(/\?$/, "") };
       });
     },
+    isError: ({ error, code }) => Boolean(error) || typeof code === "number",
     open(operation, json) {
-      if (isObject(json) && (json.error || typeof json.code === "number")) throw errorOfBody(json, url, 200);
       return v03 ? v03.responseFromV03(operation, json, "proto") : json;
     },
   });

@@ -1,7 +1,7 @@
 // Makes a signing key, and signs and verifies a card file.
 
 import { existsSync } from "node:fs";
-import { parseCard } from "../../card/read.ts";
+import { parseCard } from "../../card/parse.ts";
 import { generateSigningKey, publicKeys, SIGNING_ALGORITHMS, signCard } from "../../card/sign.ts";
 import { acceptCard } from "../../card/verify.ts";
 import { parseHttpUrl } from "../../protocol/origins.ts";

@@ -12,11 +12,11 @@ import {
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { type AgentDefinition, defineAgent, type SkillDefinition } from "../../agent/definition.ts";
 import type { RunningTask, RunResult } from "../../agent/running-task.ts";
-import { SKILL_SCHEMAS_EXTENSION } from "../../card/skill-schemas.ts";
 import { sleep } from "../../client/waits.ts";
 import type { AgentExtension } from "../../protocol/card-types.ts";
 import { quote } from "../../protocol/errors.ts";
 import { isObject, parseOwn } from "../../protocol/json.ts";
+import { SKILL_SCHEMAS_EXTENSION } from "../../protocol/names.ts";
 import { refuseUnknownKeys } from "../../protocol/option-names.ts";
 import { Calls, type Step } from "./calls.ts";
 import { fromResult } from "./content.ts";
