@@ -3,9 +3,9 @@
 import { connect } from "parley-a2a/client";
 
 globalThis.book = async (url, options) => {
-  const agent = await connect(url, options);
-  const conversation = agent.conversation();
+  globalThis.agent = await connect(url, options);
+  const conversation = globalThis.agent.conversation();
   const said = [(await conversation.send("book")).question];
   for await (const text of conversation.stream("Mai 🚀").text()) said.push(text);
-  return [...said, await agent.getTask({ id: "missing" }).catch(({ code }) => code)];
+  return said;
 };

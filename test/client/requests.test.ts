@@ -373,3 +373,13 @@ describe("a result is held to", () => {
     });
   });
 });
+
+test("a 0.3 interface that lists a tenant is called at its URL, without one", async () => {
+  const answer = { kind: "task", id: "t", contextId: "c", status: { state: "completed" } };
+  const { url, calls } = await startMock({ "tasks/get": [answer] });
+  const supportedInterfaces = [at(`${url}/acme`, { protocolVersion: "0.3", tenant: "acme" })];
+  const agent = await connect(cardAt(url, { supportedInterfaces }));
+  expect((await agent.getTask({ id: "t" })).status.state).toBe("TASK_STATE_COMPLETED");
+  expect(calls.map(({ url, params }) => [url, params])).toEqual([["/acme", { id: "t" }]]);
+  await expect(agent.getTask({ id: "t", tenant: "other" })).rejects.toThrow("tenant");
+});
