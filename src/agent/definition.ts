@@ -93,7 +93,7 @@ export interface AgentDefinition<
   /** Answers a message at once, with no task. `undefined` passes it on. Nothing is stored, so a retry runs it again. */
   reply?(received: Received): Content | undefined | Promise<Content | undefined>;
   /** Called once for each message on a task. */
-  run?(task: RunningTask<NoInfer<Memory>>): RunResult | Promise<RunResult>;
+  run?(task: RunningTask<NoInfer<Memory>, undefined>): RunResult | Promise<RunResult>;
 }
 
 /** Any agent, whatever its memory and skills. */

@@ -22,8 +22,8 @@ export interface Received {
   readonly message: Message;
   /** The message's text parts, one to a line. */
   readonly text: string;
-  /** The values of the message's data parts. */
-  readonly data: Json[];
+  /** The value of the message's first data part. `dataOf(message.parts)` gives them all. */
+  readonly data: Json | undefined;
   /** The message's file parts, with their bytes decoded. */
   readonly files: FileContent[];
   /** The metadata of the request. The message has its own. */
@@ -84,9 +84,8 @@ export interface StepContext {
   readonly signal: AbortSignal;
 }
 
-/** A task, during one turn. */
-export interface RunningTask<Memory extends object = Record<string, unknown>, Input = undefined>
-  extends Received {
+/** A task, during one turn. Without its type arguments it is any task, so a function names only what it reads. */
+export interface RunningTask<Memory extends object = object, Input = unknown> extends Received {
   readonly id: string;
   /** The task's messages, oldest first. The last is `message`. */
   readonly history: Message[];

@@ -68,6 +68,9 @@ export async function readInput(skill: Skill, input: unknown, field: string): Pr
   const result = await skill.input["~standard"].validate(input);
   if (!result.issues) return result.value;
   if (input === undefined) {
+    // A caller that sets none of a skill's optional fields has no reason to send data.
+    const empty = await skill.input["~standard"].validate({});
+    if (!empty.issues) return empty.value;
     throw invalidParams({
       field,
       description: `must hold the input of the skill ${quote(skill.id)}, as data`,

@@ -31,8 +31,8 @@ export class ReceivedMessage implements Received {
     return this.#messageCopy;
   }
 
-  get data(): Json[] {
-    return dataOf(this.message.parts);
+  get data(): Json | undefined {
+    return dataOf(this.message.parts)[0];
   }
 
   get files(): FileContent[] {

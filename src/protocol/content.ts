@@ -34,6 +34,8 @@ function toPart(chunk: unknown, limits: WireLimits | undefined): Part {
   if (typeof chunk === "string") return { text: chunk };
   if (chunk instanceof Uint8Array) return { raw: encodeBase64(chunk) };
   if (!isObject(chunk)) throw invalidContent(`${quote(chunk)} is not content`);
+  if (chunk instanceof Blob)
+    throw invalidContent("a Blob or File must be read first, as in { bytes: await file.bytes() }");
   const kind = hollowKind(chunk);
   if (kind) throw invalidContent(`the ${kind} is not content`);
   const { bytes, raw = bytes, data, metadata, ...rest } = chunk;

@@ -251,7 +251,7 @@ describe.each(storeKinds())("on $name", (kind) => {
 
   test("more hanging webhooks than a node has room for do not hold up a healthy one", async () => {
     const store = await kind.make()();
-    const { push } = await pushNode(store, { concurrency: 64, firstRetry: "1m", timeout: "1h" });
+    const { push } = await pushNode(store, { concurrency: 64, retryDelay: "1m", timeout: "1h" });
     const [dead, healthy] = [await listen(hang), await listen()];
     for (let count = 0; count < 200; count++) await workingTask(store, push.accept({ url: dead.url }, "1.0"));
     push.start();

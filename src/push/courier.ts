@@ -113,7 +113,7 @@ export class Courier {
   }
 
   async #deliverAll(): Promise<number | "stop" | "lost"> {
-    const { store, traffic, firstRetryMs } = this.#depot;
+    const { store, traffic, retryDelayMs } = this.#depot;
     const { version } = this.#target;
     const outbox = new Outbox(store, this.webhook, version);
     let unrecorded = false;
@@ -125,7 +125,7 @@ export class Courier {
     }
     for (let parcel: Parcel | undefined = this.#parcel; parcel; parcel = this.#parcel) {
       if (unrecorded && (await this.#record("hold")) === "stale") return "lost";
-      if (!traffic.admits(this.#url.origin, parcel)) return Math.ceil(firstRetryMs * (1 + 9 * Math.random()));
+      if (!traffic.admits(this.#url.origin, parcel)) return Math.ceil(retryDelayMs * (1 + 9 * Math.random()));
       const failure = await this.#send(parcel);
       if (failure) return this.#recall.signal.aborted ? 0 : this.#failed(parcel, failure);
       this.#cursor = parcel.seq;
@@ -169,7 +169,7 @@ export class Courier {
   }
 
   #failed(parcel: Parcel, { reason, retryAfter, final }: Failure): number | "stop" {
-    const { logger, firstRetryMs, giveUpAfterMs } = this.#depot;
+    const { logger, retryDelayMs, giveUpAfterMs } = this.#depot;
     const now = Date.now();
     const failures = parcel.failures + 1;
     const failingSince = parcel.failingSince || now;
@@ -180,7 +180,7 @@ export class Courier {
       this.#parcel = undefined;
       return "stop";
     }
-    const retryInMs = retryDelay(failures, firstRetryMs, retryAfter);
+    const retryInMs = retryDelay(failures, retryDelayMs, retryAfter);
     logger[failures === 1 ? "warn" : "debug"]({ ...fields, retryInMs }, "A webhook delivery failed");
     this.#parcel = { ...parcel, failures, failingSince };
     return retryInMs;

@@ -14,7 +14,7 @@ export interface PushOptions extends AddressRules {
   /** How long one try may take. The default is 15 seconds. */
   timeout?: Duration;
   /** The longest wait before the first retry. Each later one is half as long again. The default is 1 second. */
-  firstRetry?: Duration;
+  retryDelay?: Duration;
   /** How long one delivery may keep failing before its webhook is stopped. The default is 24 hours. */
   giveUpAfter?: Duration;
   /** The configs that one task may have. The default is 32. */
@@ -28,7 +28,7 @@ export interface PushSettings {
   readonly guard: AddressGuard;
   readonly vault: Vault;
   readonly timeoutMs: number;
-  readonly firstRetryMs: number;
+  readonly retryDelayMs: number;
   readonly giveUpAfterMs: number;
   readonly maxPerTask: number;
   readonly concurrency: number;
@@ -40,7 +40,7 @@ const NAMES = [
   "resolve",
   "key",
   "timeout",
-  "firstRetry",
+  "retryDelay",
   "giveUpAfter",
   "maxPerTask",
   "concurrency",
@@ -62,7 +62,7 @@ export function pushSettings(options: PushOptions): PushSettings {
   refuseUnknownKeys(options, NAMES, "push");
   const {
     timeout = "15s",
-    firstRetry = "1s",
+    retryDelay = "1s",
     giveUpAfter = "24h",
     maxPerTask = 32,
     concurrency = 2048,
@@ -71,7 +71,7 @@ export function pushSettings(options: PushOptions): PushSettings {
     guard: new AddressGuard(options, "push."),
     vault: new Vault(options.key),
     timeoutMs: delay(timeout, "push.timeout"),
-    firstRetryMs: delay(firstRetry, "push.firstRetry"),
+    retryDelayMs: delay(retryDelay, "push.retryDelay"),
     giveUpAfterMs: toMilliseconds(giveUpAfter, "push.giveUpAfter"),
     maxPerTask: count(maxPerTask, "push.maxPerTask"),
     concurrency: count(concurrency, "push.concurrency"),

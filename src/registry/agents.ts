@@ -27,7 +27,7 @@ export function searchAgent(catalogue: Catalogue, takesChanges: boolean): AnyAge
     defaultInputModes: ["text/plain", "application/json"],
     defaultOutputModes: ["application/json"],
     capabilities: { extensions: [{ uri: REGISTRY_EXTENSION, description, params: { takesChanges } }] },
-    reply: ({ data, text }) => ({ data: checkedSearch(catalogue, data[0], text) }),
+    reply: ({ data, text }) => ({ data: checkedSearch(catalogue, data, text) }),
     skills: {
       search: {
         name: "Search",

@@ -3,6 +3,7 @@
 import type { Caller } from "../agent/running-task.ts";
 import { type CheckedKey, readSigningKeys, type SigningKeys } from "../card/sign.ts";
 import type { AgentCard } from "../protocol/card-types.ts";
+import { type Duration, toMilliseconds } from "../protocol/duration.ts";
 import { quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import type { AccessOptions } from "./access-options.ts";
@@ -24,8 +25,8 @@ export interface ExtendedCardRequest {
 
 /** The options that concern cards. */
 export interface CardOptions {
-  /** How many seconds a caller may keep a card. The default is 300. */
-  cardMaxAge?: number;
+  /** How long a caller may keep a card. The default is 5 minutes. */
+  cardMaxAge?: Duration;
   /** Signs every card: a private JWK, several during a rotation, or the text of a key file. */
   signingKey?: SigningKeys | string;
   /** What authenticated callers see in place of the public card, the same for all or by caller. */
@@ -37,6 +38,7 @@ export const CARD_KEYS: readonly (keyof CardOptions)[] = ["cardMaxAge", "signing
 
 /** The options, checked and with their defaults. */
 export interface CardSettings extends Pick<CardOptions, "extendedCard"> {
+  /** In seconds. */
   readonly maxAge: number;
   /** None when cards are not signed. */
   readonly keys: readonly CheckedKey[];
@@ -44,9 +46,13 @@ export interface CardSettings extends Pick<CardOptions, "extendedCard"> {
 
 /** Throws a `TypeError` that names the option which is wrong. */
 export async function readCardOptions(options: CardOptions & AccessOptions): Promise<CardSettings> {
-  const { cardMaxAge: maxAge = 300, signingKey, extendedCard, auth = "none" } = options;
-  if (!Number.isInteger(maxAge) || maxAge < 0)
-    throw new TypeError(`cardMaxAge must be a whole number of seconds, not ${quote(maxAge)}`);
+  const { cardMaxAge = "5m", signingKey, extendedCard, auth = "none" } = options;
+  const maxAge = toMilliseconds(cardMaxAge, "cardMaxAge") / 1000;
+  if (!Number.isInteger(maxAge)) {
+    throw new TypeError(
+      `cardMaxAge must come to whole seconds, as "300s" does, not ${quote(cardMaxAge)}. A number is milliseconds`,
+    );
+  }
   if (extendedCard !== undefined) {
     if (typeof extendedCard !== "function" && !isObject(extendedCard))
       throw new TypeError(`extendedCard must be card fields or a function, not ${quote(extendedCard)}`);

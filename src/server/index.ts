@@ -1,4 +1,4 @@
-export { type ApiKeyOptions, apiKey, apiKeysFromEnvironment } from "../auth/server/api-key.ts";
+export { type ApiKeyOptions, apiKey } from "../auth/server/api-key.ts";
 export { type CustomSchemeOptions, customScheme } from "../auth/server/custom.ts";
 export { type Auth, allOf } from "../auth/server/declaration.ts";
 export { type BasicOptions, type BearerOptions, basic, bearer } from "../auth/server/http.ts";

@@ -167,7 +167,7 @@ describe("start-up refuses", () => {
     ["a misspelled field", { auth, extendedCard: { skils: [] } }, /skils/],
     ["an API key in a card", { auth, extendedCard: { description: "Try bob-key-00002" } }, /own secrets/],
     ["the signing key in a card", { auth, signingKey, extendedCard: { name: signingKey.d } }, /own secrets/],
-    ["an age that is no number", { cardMaxAge: "5m" }, /cardMaxAge/],
+    ["an age that was meant as seconds", { cardMaxAge: 300 }, /cardMaxAge.*milliseconds/],
   ])("%s", async (_, options, reason) => {
     await expect(serve(agent, { port: 0, store: "memory", ...options })).rejects.toThrow(reason);
   });

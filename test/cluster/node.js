@@ -22,6 +22,6 @@ const agent = {
   },
 };
 
-const push = { only: ["127.0.0.1"], firstRetry: 20 };
+const push = { only: ["127.0.0.1"], retryDelay: 20 };
 process.send((await serve(agent, { port: 0, logger: false, push, ...options })).url);
 process.on("disconnect", () => process.exit());

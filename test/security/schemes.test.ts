@@ -4,10 +4,10 @@ import { once } from "node:events";
 import { connect } from "node:tls";
 import { SignJWT, UnsecuredJWT } from "jose";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { apiKeysFromEnvironment } from "../../src/auth/server/api-key.ts";
 import {
   allOf,
   apiKey,
-  apiKeysFromEnvironment,
   basic,
   bearer,
   customScheme,

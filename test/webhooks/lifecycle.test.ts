@@ -13,7 +13,7 @@ const taken = (posts) => posts.filter(({ status }) => status === 204);
 
 describe.each(storeKinds())("on $name", (kind) => {
   async function start(run, { open = kind.make(), maxPerTask } = {}) {
-    const push = { only: ["127.0.0.1"], firstRetry: 10, maxPerTask };
+    const push = { only: ["127.0.0.1"], retryDelay: 10, maxPerTask };
     const served = await startServer({ run }, { store: await open(), push });
     const send = async (webhook, text = "go", fields = {}) =>
       (await served.call("SendMessage", sendWith(message(text, fields), webhook))).task.id;

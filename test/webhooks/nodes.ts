@@ -35,7 +35,7 @@ export async function pushNode(store, options = {}, dependencies = {}) {
     agents: [alice.agent],
     commit,
     logger,
-    options: { only: ["127.0.0.1"], firstRetry: 10, ...options },
+    options: { only: ["127.0.0.1"], retryDelay: 10, ...options },
     ...dependencies,
   });
   onTestFinished(() => push.close());

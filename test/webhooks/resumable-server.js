@@ -33,7 +33,7 @@ const agent = defineAgent({
   },
 });
 
-const push = { only: ["127.0.0.1"], firstRetry: 20, key: "a key for this test, and for nothing else" };
+const push = { only: ["127.0.0.1"], retryDelay: 20, key: "a key for this test, and for nothing else" };
 const server = await serve(agent, { port: 0, store, push, leaseTimeout: 500, logger: false });
 process.send(server.url);
 process.on("disconnect", () => process.exit());

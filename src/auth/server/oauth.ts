@@ -47,7 +47,15 @@ export interface OAuth2Options extends OpenIdConnectOptions {
   deviceAuthorizationUrl?: string;
 }
 
-const TOKEN_KEYS = ["issuer", "audience", "tenantClaim", "jwksUrl", "introspection", "allowHttp", "fetch"];
+const TOKEN_KEYS = [
+  "issuer",
+  "audience",
+  "tenantClaim",
+  "jwksUrl",
+  "introspection",
+  "allowCleartext",
+  "fetch",
+];
 
 /** The options that name an endpoint for the card, each with its key in the issuer's metadata. */
 const CARD_URLS = {

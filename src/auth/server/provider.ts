@@ -16,7 +16,7 @@ export interface ProviderOptions {
   /** The provider's URL, exactly as its tokens give it in `iss`. */
   issuer: string;
   /** Allows `http:` beyond loopback. Whoever can change that traffic can pass as anyone. */
-  allowHttp?: boolean;
+  allowCleartext?: boolean;
   /** Stands in for the global `fetch`, for a proxy or a private CA. */
   fetch?: typeof fetch;
 }
@@ -27,12 +27,12 @@ const MAX_AGE_MS = 5 * 60 * 1000;
 const SPACING_MS = 1000;
 
 /** Why a URL cannot be a provider's, if it cannot. The reason reads on from the URL's name. */
-export function urlProblem(url: unknown, { allowHttp }: ProviderOptions): string | undefined {
+export function urlProblem(url: unknown, { allowCleartext }: ProviderOptions): string | undefined {
   const parsed = parseHttpUrl(url);
   if (!parsed) return `must be a URL such as "https://login.example.com", not ${quote(url)}`;
   if (parsed.username || parsed.password) return "must not hold a user name or a password";
-  if (allowHttp || !isCleartext(parsed)) return undefined;
-  return `must use https, not ${quote(url)}. On a network that you trust, set allowHttp`;
+  if (allowCleartext || !isCleartext(parsed)) return undefined;
+  return `must use https, not ${quote(url)}. On a network that you trust, set allowCleartext`;
 }
 
 /** A provider's answer. A body that is no JSON object reads as an empty one. */

@@ -44,9 +44,9 @@ export function responseOf(
 ): ElicitResult | string {
   const said = text.trim();
   const fields = Object.keys(form.requestedSchema.properties);
-  if (data.length === 0 && (/^decline$/i.test(said) || (fields.length === 0 && NO.test(said))))
+  if (data === undefined && (/^decline$/i.test(said) || (fields.length === 0 && NO.test(said))))
     return { action: "decline" };
-  const content = data[0] ?? fromText(form, said);
+  const content = data ?? fromText(form, said);
   if (!isObject(content))
     return fields.length === 0 ? "say yes or no" : `send data with the fields ${fields.join(", ")}`;
   // A validator keeps each schema that it has compiled, and every form brings a new one.
