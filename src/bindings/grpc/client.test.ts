@@ -12,14 +12,18 @@ import { grpcTransport } from "./client.ts";
 import { grpcOrigin } from "./client-address.ts";
 import { methodsOf } from "./methods.ts";
 
-const call = (fields = {}) => ({ headers: {}, timeoutMs: 20_000, onAbort() {}, ...fields });
-
 function transportTo(url, { version = "1.0", tls, limits } = {}) {
   const transport = grpcTransport({
     interface: { url },
     version,
     tls,
     limits: { ...WIRE_LIMITS, ...limits },
+  });
+  const call = (fields = {}) => ({
+    timeoutMs: 20_000,
+    onAbort() {},
+    ...fields,
+    headers: { "a2a-version": version, ...fields.headers },
   });
   return {
     unary: (operation, request, fields) => transport.unary(operation, request, call(fields)),
@@ -293,7 +297,7 @@ test("an idle channel lets the process end", async () => {
   const script = `
     const { grpcTransport } = await import("./dist/bindings/grpc/client.js");
     const transport = grpcTransport(${JSON.stringify({ interface: { url }, version: "1.0", limits: WIRE_LIMITS })});
-    const call = { headers: {}, timeoutMs: 600000, onAbort() {} };
+    const call = { headers: { "a2a-version": "1.0" }, timeoutMs: 600000, onAbort() {} };
     await transport.unary("SendMessage", ${JSON.stringify({ message: message("ping") })}, call);
     for await (const _ of transport.stream("SendStreamingMessage", ${JSON.stringify({ message: message("hold") })}, call)) break;
     console.log("done");`;
