@@ -38,6 +38,9 @@ export interface Opening {
 const withParts = (fields: Opening["fields"], parts: Part[]): Artifact =>
   Object.assign({}, fields, { parts });
 
+/** Whether text ends with the first half of a surrogate pair. */
+const endsInHalf = (text: string): boolean => (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
+
 /** What a turn that runs again knows of the tries that were cut short. */
 interface Cut {
   /** The task as they left it, after the event `seq`. */
@@ -128,16 +131,22 @@ export class ArtifactWriter {
     const { artifactId } = fields;
     const iterator = isModelStream(chunks) ? readModelStream(chunks) : chunks[Symbol.asyncIterator]();
     let last: Added | undefined;
+    const add = (parts: Part[]): Added =>
+      this.#add(last ? { artifactId, parts } : withParts(fields, parts), append || last !== undefined, false);
+    // `slice` can cut a character in two, and UTF-8 cannot carry a half. So the first waits for the second.
+    let half = "";
     let next = await iterator.next();
     try {
       for (; !next.done; next = await iterator.next()) {
-        const parts = this.partsOf(next.value);
+        let chunk = next.value;
+        if (typeof chunk === "string") {
+          const text = half + chunk;
+          half = endsInHalf(text) ? text.slice(-1) : "";
+          chunk = half ? text.slice(0, -1) : text;
+        }
+        const parts = this.partsOf(chunk);
         if (parts.length === 0) continue;
-        last = this.#add(
-          last ? { artifactId, parts } : withParts(fields, parts),
-          append || last !== undefined,
-          false,
-        );
+        last = add(parts);
         const wait = journal.pace();
         if (wait) await wait;
       }
@@ -147,6 +156,7 @@ export class ArtifactWriter {
       throw error;
     }
     this.#turn.checkOpen();
+    if (half) last = add([{ text: half }]);
     // Holding a chunk back to learn whether it is the last would delay every one of them.
     if (last && lastChunk) {
       const closing = artifactEvent(journal.eventStart, last.json, last.append, true);

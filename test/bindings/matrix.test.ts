@@ -102,6 +102,21 @@ describe.each(WAYS)("$binding $version", (way) => {
     await expect(send("audio/ogg")).rejects.toMatchObject({ code: "CONTENT_TYPE_NOT_SUPPORTED" });
   });
 
+  test("a character that the agent cuts between two chunks arrives whole", async () => {
+    const caller = await start(
+      {},
+      {
+        ...agent,
+        async *run() {
+          yield* "a🚀🚀b\ud83d".split("");
+        },
+      },
+    );
+    const events = await collect(caller.stream("SendStreamingMessage", { message: message("hi") }));
+    const chunks = events.flatMap(({ artifactUpdate }) => artifactUpdate?.artifact.parts ?? []);
+    expect(chunks.map(({ text }) => text.toWellFormed()).join("")).toBe("a🚀🚀b\ufffd");
+  });
+
   test("a second cancel returns the task, and a message to a working task is refused", async () => {
     const caller = await start();
     const configuration = { returnImmediately: true };

@@ -75,6 +75,13 @@ test("reads data at the nesting limit, and refuses deeper data before the stack 
   expect(() => Part.decode(writer.finish())).toThrow("nested deeper than the limit of 64");
 });
 
+test("writes valid UTF-8 for half a surrogate pair, wherever it stands", () => {
+  const partWith = (text) => Part.encode({ text, metadata: { [text]: text } });
+  expect(partWith("a\ud83d")).toEqual(partWith("a\ufffd"));
+  const mapWith = (key) => codecOf(A2A, "SecurityRequirement").encode({ schemes: { [key]: {} } });
+  expect(mapWith("\ude80")).toEqual(mapWith("\ufffd"));
+});
+
 test("refuses a timestamp past the year 9999", () => {
   expect(() => codecOf(A2A, "TaskStatus").decode(hex("1a 09 08 ff ff ff ff ff ff ff 7f"))).toThrow(/no time/);
 });

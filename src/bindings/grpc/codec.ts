@@ -19,6 +19,7 @@ import {
   tagOf,
   VARINT,
   writeStruct,
+  writeText,
   writeTimestamp,
   writeValue,
 } from "./well-known.ts";
@@ -54,7 +55,7 @@ const string: Kind<string> = {
   wireType: DELIMITED,
   zero: "",
   read: (reader) => reader.string(),
-  write: (writer, value) => writer.string(value),
+  write: writeText,
 };
 
 const wellKnown = <Value>(
@@ -191,7 +192,7 @@ function writeFields(plan: Plan, writer: Writer, message: Fields): Writer {
       for (const item of value) kind.write(writer.uint32(tag), item);
     } else {
       for (const [key, item] of Object.entries(value ?? {})) {
-        kind.write(writer.uint32(tag).fork().uint32(FIRST).string(key).uint32(SECOND), item);
+        kind.write(writeText(writer.uint32(tag).fork().uint32(FIRST), key).uint32(SECOND), item);
         writer.ldelim();
       }
     }

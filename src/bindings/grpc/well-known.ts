@@ -1,6 +1,8 @@
 // Protobuf's own types for JSON and time, straight between their JSON form and their bytes. Each function
 // handles the inside of a message: its length is the caller's business.
 
+/// <reference lib="es2024.string" />
+
 import protobuf, { type Reader, type Writer } from "protobufjs/minimal.js";
 import type { Json, JsonObject } from "../../protocol/types.ts";
 
@@ -111,10 +113,13 @@ export function nested<T>(reader: Reader, read: (reader: Reader, depth: number) 
   return value;
 }
 
+/** protobufjs would write half a surrogate pair as invalid UTF-8, for which parsers refuse the whole message. */
+export const writeText = (writer: Writer, text: string): Writer => writer.string(text.toWellFormed());
+
 /** Writes a `google.protobuf.Struct`. */
 export function writeStruct(writer: Writer, struct: JsonObject): Writer {
   for (const key in struct) {
-    writer.uint32(FIRST).fork().uint32(FIRST).string(key);
+    writeText(writer.uint32(FIRST).fork().uint32(FIRST), key);
     writeValue(writer.uint32(SECOND).fork(), struct[key] ?? null)
       .ldelim()
       .ldelim();
@@ -124,7 +129,7 @@ export function writeStruct(writer: Writer, struct: JsonObject): Writer {
 
 /** Writes a `google.protobuf.Value`. */
 export function writeValue(writer: Writer, value: Json): Writer {
-  if (typeof value === "string") return writer.uint32(STRING).string(value);
+  if (typeof value === "string") return writeText(writer.uint32(STRING), value);
   if (typeof value === "number") return writer.uint32(NUMBER).double(value);
   if (typeof value === "boolean") return writer.uint32(BOOL).bool(value);
   if (value === null) return writer.uint32(NULL).uint32(0);
