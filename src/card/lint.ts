@@ -3,7 +3,8 @@
 import type { AgentCard } from "../protocol/card-types.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
-import { isCleartext, isLoopback, parseHttpUrl } from "../protocol/origins.ts";
+import { isLoopback, parseHttpUrl } from "../protocol/origins.ts";
+import { isCleartext } from "../protocol/trusted-origins.ts";
 import { bindingName, STANDARD_BINDINGS, spokenVersion } from "./interface-names.ts";
 import { credentialIn, credentialsIn } from "./lint-credentials.ts";
 import { parseCard } from "./parse.ts";

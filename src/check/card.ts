@@ -5,7 +5,7 @@ import { lintCard } from "../card/lint.ts";
 import { type Trust, verifyCard } from "../card/verify.ts";
 import type { VerifyOptions } from "../card/verify-types.ts";
 import { isObject } from "../protocol/json.ts";
-import { isCleartext } from "../protocol/origins.ts";
+import { isCleartext } from "../protocol/trusted-origins.ts";
 import type { Wire } from "./report.ts";
 import type { Evidence, Verdicts } from "./verdicts.ts";
 

@@ -15,7 +15,7 @@ const MAX_CARDS = 256;
 const MAX_KEPT_LENGTH = 128 * 1024;
 
 /** Cards by the URL that was asked for, oldest first. */
-export const keptCards = new Map<string, KeptCard>();
+export const keptCards = /* @__PURE__ */ new Map<string, KeptCard>();
 
 /** The headers that ask for a card only if it differs from the one held. */
 export function conditionsOf({ headers }: Pick<KeptCard, "headers">): Record<string, string> {

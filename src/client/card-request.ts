@@ -32,7 +32,7 @@ async function exchange(
   const headers = {
     accept: "application/json",
     [VERSION_HEADER]: options.version ?? PROTOCOL_VERSION,
-    ...(kept && conditionsOf(kept)),
+    ...(ON_NODE && kept && conditionsOf(kept)),
   };
   const timeoutMs = timeoutOr(REQUEST_TIMEOUT_MS, options.timeout);
   const attempt = new Attempt(

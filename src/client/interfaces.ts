@@ -39,7 +39,7 @@ const BUILT_IN: Readonly<Record<string, TransportFactory | undefined>> = {
 
 /** Deno 2.9 can crash when a gRPC connection closes, so there any other binding comes first. */
 const risk = ({ target }: Endpoint): number =>
-  Number("Deno" in globalThis && target.protocolBinding === "GRPC");
+  Number(ON_NODE && "Deno" in globalThis && target.protocolBinding === "GRPC");
 
 /** The interfaces that can be called, best first. Throws, saying what the card offers, when there is none. */
 export async function chooseEndpoints(

@@ -6,12 +6,28 @@ import { fold } from "../protocol/fold.ts";
 import { isPaused, isTerminal } from "../protocol/states.ts";
 import type { Message, Part, StreamResponse, Task, TaskStatus } from "../protocol/types.ts";
 import { isPause, missedEvents } from "./catch-up.ts";
-import { checkMediaTypes, sizeOf } from "./expect.ts";
+import type { checkMediaTypes } from "./expect.ts";
 import type { FollowOptions } from "./options.ts";
 
 const MAX_RESULT_BYTES = 256 * 1024 * 1024;
 /** What holding a part costs beside its content, so that an endless stream of empty ones is bounded too. */
 const PART_OVERHEAD = 64;
+
+const encoder = new TextEncoder();
+
+/** The bytes of content in parts. Unless it is `exact`, a character counts as one. */
+function sizeOf(parts: readonly Part[], exact: boolean): number {
+  let size = 0;
+  for (const { text, raw, url, data } of parts) {
+    if (raw !== undefined)
+      size += Math.floor((raw.length * 3) / 4) - (raw.endsWith("==") ? 2 : raw.endsWith("=") ? 1 : 0);
+    else {
+      const content = text ?? url ?? JSON.stringify(data);
+      size += exact ? encoder.encode(content).length : content.length;
+    }
+  }
+  return size;
+}
 
 /** The state of one turn, as its caller has been told it. */
 export class Progress {
@@ -26,6 +42,8 @@ export class Progress {
   settled = false;
   /** Told of each event that is news, at the moment that it is folded in. */
   listener: ((event: StreamResponse) => void) | undefined;
+  /** Set before the first event, if the caller expects media types. */
+  checkMediaTypes: typeof checkMediaTypes | undefined;
   readonly #options: FollowOptions;
   readonly #url: () => string;
   /** At least the size of what is held. It is measured anew only when it passes the limit. */
@@ -81,7 +99,8 @@ export class Progress {
       event.artifactUpdate?.artifact.parts ??
       this.message?.parts ??
       event.task?.artifacts?.flatMap(({ parts }) => parts);
-    if (content && expect?.mediaTypes) checkMediaTypes(content, expect.mediaTypes, { url: this.#url() });
+    if (content && expect?.mediaTypes)
+      this.checkMediaTypes?.(content, expect.mediaTypes, { url: this.#url() });
     this.#count(content ?? (event.message ?? status?.message)?.parts ?? []);
     if (status && !(fromSnapshot && this.oldPause && isPause(status, this.oldPause))) {
       this.oldPause = undefined;

@@ -8,7 +8,7 @@ import { dataOf, type FileContent, filesOf, textOf } from "../protocol/parts.ts"
 import { isPaused } from "../protocol/states.ts";
 import type { Artifact, Message, Part, Task, TaskState } from "../protocol/types.ts";
 import { joined } from "./catch-up.ts";
-import { checkMediaTypes, type Origin } from "./expect.ts";
+import type { Origin } from "./expect.ts";
 import type { FollowOptions, SendOptions } from "./options.ts";
 import type { Run } from "./run.ts";
 
@@ -82,7 +82,9 @@ export async function readResult<Data>(
   const made = task?.artifacts?.flatMap(partsOf) ?? [];
   const parts = made.length > 0 ? made : (message?.parts ?? []);
   const completed = state === "TASK_STATE_COMPLETED";
-  if (completed && expect?.mediaTypes) checkMediaTypes(parts, expect.mediaTypes, origin);
+  const checks =
+    completed && (expect?.mediaTypes || expect?.schema) ? await import("./expect.ts") : undefined;
+  if (expect?.mediaTypes) checks?.checkMediaTypes(parts, expect.mediaTypes, origin);
   const typed =
     task?.artifacts?.findLast(({ extensions }) => extensions?.includes(SKILL_SCHEMAS_EXTENSION))?.parts ??
     parts;
@@ -91,11 +93,7 @@ export async function readResult<Data>(
     state,
     text: textOf(parts),
     // Without a schema, `Data` is `unknown`.
-    data: expect?.schema
-      ? completed
-        ? await (await import("./expect-schema.ts")).checkData(typed, expect.schema, origin)
-        : undefined
-      : (dataOf(typed)[0] as Data),
+    data: expect?.schema ? await checks?.checkData(typed, expect.schema, origin) : (dataOf(typed)[0] as Data),
     question: isPaused(state) ? said || `The agent needs ${need}` : undefined,
     taskId: task?.id,
     contextId: task?.contextId || message?.contextId || options.contextId,

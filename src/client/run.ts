@@ -79,6 +79,8 @@ export class Run<Data> {
     const { progress, options } = this;
     const { webhook, headers, extensions, signal } = options;
     if (progress.settled) return;
+    if (options.expect?.mediaTypes)
+      progress.checkMediaTypes ??= (await import("./expect.ts")).checkMediaTypes;
     const limit = millisecondsOr(0, options.timeout, "timeout");
     const own = stop ?? (limit ? new AbortController() : undefined);
 

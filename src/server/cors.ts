@@ -7,7 +7,7 @@ import { A2AError, quote } from "../protocol/errors.ts";
 import type { Incoming } from "../protocol/incoming.ts";
 import { isObject } from "../protocol/json.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
-import { readOrigins } from "../protocol/origins.ts";
+import { readOrigins } from "../protocol/trusted-origins.ts";
 
 /** Origins such as `"https://app.example.com"`, or `"*"` for any. */
 type Origins = string | readonly string[];

@@ -2,7 +2,8 @@
 
 import { A2AError, quote } from "../../protocol/errors.ts";
 import { refuseUnknownKeys } from "../../protocol/option-names.ts";
-import { isCleartext, parseHttpUrl, readOrigins } from "../../protocol/origins.ts";
+import { parseHttpUrl } from "../../protocol/origins.ts";
+import { isCleartext, readOrigins } from "../../protocol/trusted-origins.ts";
 import {
   type CardSecurity,
   choose,

@@ -4,7 +4,7 @@ import * as oauth from "oauth4webapi";
 import { A2AError, quote } from "../../protocol/errors.ts";
 import { failureOf, fetchBounded } from "../../protocol/fetch-bounded.ts";
 import { isObject } from "../../protocol/json.ts";
-import { isCleartext } from "../../protocol/origins.ts";
+import { isCleartext } from "../../protocol/trusted-origins.ts";
 import type { OAuthClient } from "./credentials.ts";
 import type { OAuthContext } from "./tokens.ts";
 import { unsent } from "./unsent.ts";

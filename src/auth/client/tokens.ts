@@ -3,7 +3,8 @@
 import { quote } from "../../protocol/errors.ts";
 import { sortedJson } from "../../protocol/json.ts";
 import { refuseUnknownKeys } from "../../protocol/option-names.ts";
-import { isCleartext, parseHttpUrl } from "../../protocol/origins.ts";
+import { parseHttpUrl } from "../../protocol/origins.ts";
+import { isCleartext } from "../../protocol/trusted-origins.ts";
 import type { CardScopes, OAuthSources } from "./choose.ts";
 import type { OAuthClient, Tokens } from "./credentials.ts";
 import type { SecretSource } from "./secrets.ts";

@@ -4,7 +4,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { quote } from "../../protocol/errors.ts";
 import { failureOf, fetchBounded } from "../../protocol/fetch-bounded.ts";
 import { isObject } from "../../protocol/json.ts";
-import { isCleartext, parseHttpUrl } from "../../protocol/origins.ts";
+import { parseHttpUrl } from "../../protocol/origins.ts";
+import { isCleartext } from "../../protocol/trusted-origins.ts";
 
 /** A token could not be checked, through no fault of its bearer. The message is for the operator. */
 export class ProviderError extends Error {

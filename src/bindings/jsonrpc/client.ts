@@ -17,11 +17,7 @@ export const jsonRpcTransport: TransportFactory = async (target) => {
       return [{ method: "POST", url, body: JSON.stringify({ jsonrpc: "2.0", id: ++id, method, params }) }];
     },
     isError: ({ error }) => Boolean(error),
-    explain(operation, error) {
-      // Cards of 0.1 name no version, and look like those of 0.2.
-      if (v03 && operation === "SendMessage" && error.code === "METHOD_NOT_FOUND")
-        error.message += `. ${url} has no message/send, so it may speak A2A 0.1, which is not supported`;
-    },
+    explain: v03?.suspectV01,
     open(operation, json) {
       // Some serialisers drop a result that is null.
       if (!isObject(json) || (json.result === undefined && operation !== "DeleteTaskPushNotificationConfig"))
