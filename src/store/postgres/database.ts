@@ -23,7 +23,7 @@ const AS_TEXT = { getTypeParser: () => (text: string) => text };
  * The SQLSTATEs that pass: a lost connection, a deadlock, a shutdown or start-up, a time-out, no free connection,
  * and what a failover or a change of password gives for a while.
  */
-const PASSING = /^(08|28|40|57|53300|55P03|25006)/;
+const PASSING = /^(08|28|40|57|3D000|53300|55P03|25006|25P03)/;
 
 /** The server gave a statement up, as it does at its `statement_timeout`. */
 export class Canceled extends StoreError {}
@@ -36,7 +36,9 @@ export function toStoreError(error: unknown): StoreError {
   // A value that cannot be sent or read is no better on another try.
   if (error instanceof TypeError || error instanceof RangeError) return new StoreError(error.message);
   if (!("severity" in error && "code" in error)) return new StoreError(error.message, { transient: true });
-  const transient = error.severity !== "ERROR" || PASSING.test(String(error.code));
+  // The severity is in the server's language, so only a word that is known says that the connection has ended.
+  const transient =
+    error.severity === "FATAL" || error.severity === "PANIC" || PASSING.test(String(error.code));
   const Kind = error.code === "57014" ? Canceled : StoreError;
   return new Kind(`${error.message} (SQLSTATE ${error.code})`, { transient });
 }

@@ -190,8 +190,8 @@ function withAdvice(error: StoreError): StoreError {
 /** Brings a schema to the latest format. One that is there already needs no right to create anything. */
 export async function migrate(database: Database, routines: readonly Routine[]): Promise<void> {
   const { schema } = database;
-  const start = `SELECT pg_advisory_xact_lock(hashtextextended('parley ${schema}', 0));
-    SET LOCAL search_path = "${schema}"; SET LOCAL statement_timeout = 0;`;
+  const start = `SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; SET LOCAL search_path = "${schema}";
+    SELECT pg_advisory_xact_lock(hashtextextended('parley ${schema}', 0));`;
   for (let script = await missing(database, routines); script !== ""; ) {
     try {
       await database.query(start + script, undefined, MIGRATION_MS);

@@ -13,6 +13,7 @@ import {
   everything,
 } from "../../../test/store-fixtures.ts";
 import { REPEAT_WINDOW_MS, scopeOf } from "../contract.ts";
+import { toStoreError } from "./database.ts";
 import { postgresStore } from "./store.ts";
 
 const open = (source, options = undefined) => closedAfterTest(postgresStore(source, options));
@@ -44,6 +45,15 @@ test("arguments that make no sense are refused by name", async () => {
   );
 });
 
+test.each([
+  ["ERROR", "53100", false],
+  ["FEHLER", "53100", false],
+  ["ВАЖНО", "57P01", true],
+  ["FATAL", "XX000", true],
+])("%s %s passes: %s", (severity, code, transient) => {
+  expect(toStoreError(Object.assign(new Error("no"), { severity, code }))).toMatchObject({ transient });
+});
+
 describe.skipIf(!postgresUrl)("on Postgres", () => {
   test.each([
     ["an unknown user", (url) => Object.assign(url, { username: "nobody_here" }).href, /nobody_here/],
@@ -59,6 +69,21 @@ describe.skipIf(!postgresUrl)("on Postgres", () => {
     const stores = await Promise.all(Array.from({ length: 8 }, () => open(` ${url}\n`)));
     await Promise.all(stores.map((store) => store.commit("a", [creation()])));
     expect(await stores[0].list(scopeOf(alice), everything)).toMatchObject({ total: 8 });
+  });
+
+  test("a node waits for another's migration, whatever time-outs its role has", async () => {
+    const url = withParameter("options", "-c statement_timeout=500 -c lock_timeout=100");
+    const schema = new URL(url).searchParams.get("schema");
+    const other = new pg.Client(postgresUrl);
+    await other.connect();
+    onTestFinished(() => other.end());
+    await other.query("SELECT pg_advisory_lock(hashtextextended($1, 0))", [`parley ${schema}`]);
+    const opening = open(url);
+    const waiting = `SELECT FROM pg_stat_activity
+      WHERE wait_event = 'advisory' AND strpos(query, $1) > 0 AND query_start < now() - interval '700ms'`;
+    await vi.waitFor(async () => expect(await sql(waiting, [schema])).toHaveLength(1), 10_000);
+    await other.query("SELECT pg_advisory_unlock_all()");
+    expect(await (await opening).agents()).toEqual([]);
   });
 
   test("a schema of a newer format is refused", async () => {
