@@ -27,7 +27,7 @@ console.log("| Work | Parley | JS SDK, or as named | Parley's lead |\n| --- | --
 const results: Result[] = [];
 for (const name of positionals.length > 0
   ? positionals
-  : Object.keys(rows).filter((name) => name !== "soak")) {
+  : Object.keys(rows).filter((name) => name !== "soak" && name !== "database")) {
   for (const result of (await rows[name]?.()) ?? []) {
     results.push(result);
     console.log(tableRow(result));
