@@ -1,6 +1,7 @@
 // Reads and writes the files that a user names.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { isObject } from "../protocol/json.ts";
 import { Failure, messageOf } from "./failure.ts";
 
@@ -20,13 +21,33 @@ export const systemCode = (error: unknown): string => String(isObject(error) && 
 /** Why a file could not be read or written. */
 const fileProblem = (error: unknown): string => REASONS[systemCode(error)] ?? messageOf(error);
 
+/** The path that a `file:` URL names. Any other text is one already. */
+export function toPath(text: string): string {
+  try {
+    return /^file:/i.test(text) ? fileURLToPath(text) : text;
+  } catch (cause) {
+    const hint = "Write file:///path/to/file, or the path alone";
+    throw new Failure("USAGE", `${text} names no file: ${messageOf(cause)}`, { hint, cause });
+  }
+}
+
+/** The failure for a file that could not be read. */
+export function readFailure(
+  path: string,
+  what: string,
+  cause: unknown,
+  code: Failure["code"] = "USAGE",
+): Failure {
+  const hint = `Check the path. A relative one starts from ${process.cwd()}`;
+  return new Failure(code, `Cannot read ${what} ${path}: ${fileProblem(cause)}`, { hint, cause });
+}
+
 /** A file's bytes. `what` names its role in an error, as in "the card". */
 export function readBytes(path: string, what: string, code: Failure["code"] = "USAGE"): Buffer {
   try {
     return readFileSync(path);
   } catch (cause) {
-    const hint = `Check the path. A relative one starts from ${process.cwd()}`;
-    throw new Failure(code, `Cannot read ${what} ${path}: ${fileProblem(cause)}`, { hint, cause });
+    throw readFailure(path, what, cause, code);
   }
 }
 

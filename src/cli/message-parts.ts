@@ -1,15 +1,14 @@
 // The parts of a message, from `send`'s flags and standard input (CLI specification §10.2).
 
-import { statSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
 import { quote } from "../protocol/errors.ts";
 import { WIRE_LIMITS } from "../protocol/limits.ts";
 import { parseHttpUrl } from "../protocol/origins.ts";
 import { bytesPart } from "../protocol/parts.ts";
 import type { Json, Part } from "../protocol/types.ts";
-import { usageError } from "./failure.ts";
-import { decodeText, parseJson, readBytes, readText } from "./files.ts";
+import { Failure, usageError } from "./failure.ts";
+import { decodeText, parseJson, readFailure, readText, toPath } from "./files.ts";
 import type { Given } from "./flags.ts";
 
 const PART_FLAGS = ["text", "file", "data"];
@@ -22,16 +21,19 @@ const tooLarge = (source: string): Error =>
     "Put it where the agent can fetch it, and give its URL to --file",
   );
 
-async function readStandardInput(): Promise<Buffer> {
+/** A pipe has no size to ask for, so the limit is kept while reading. */
+async function readWhole(stream: AsyncIterable<Buffer>, source: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of process.stdin) {
+  for await (const chunk of stream) {
     size += chunk.length;
-    if (size > WIRE_LIMITS.bytes) throw tooLarge(STANDARD_INPUT);
+    if (size > WIRE_LIMITS.bytes) throw tooLarge(source);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
 }
+
+const readStandardInput = (): Promise<Buffer> => readWhole(process.stdin, STANDARD_INPUT);
 
 const readPipedText = async (): Promise<string> => decodeText(await readStandardInput(), STANDARD_INPUT);
 
@@ -42,10 +44,12 @@ async function filePart(source: string): Promise<Part> {
     const filename = parseHttpUrl(source)?.pathname.split("/").at(-1) || undefined;
     return { url: source, filename, mediaType: mime.getType(filename ?? "") ?? undefined };
   }
-  const path = /^file:/i.test(source) ? fileURLToPath(source) : source;
-  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > WIRE_LIMITS.bytes) throw tooLarge(path);
+  const path = toPath(source);
+  const bytes = await readWhole(createReadStream(path), path).catch((error: unknown) => {
+    throw error instanceof Failure ? error : readFailure(path, "the file", error);
+  });
   const options = { filename: basename(path), mediaType: mime.getType(path) ?? UNKNOWN_TYPE };
-  return bytesPart(readBytes(path, "the file"), options);
+  return bytesPart(bytes, options);
 }
 
 async function dataPart(source: string): Promise<Part> {

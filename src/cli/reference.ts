@@ -1,7 +1,6 @@
 // What `--agent-card` names: a host, a card's URL or a card file (CLI specification §10.1).
 
 import { existsSync, statSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { grpcOrigin } from "../bindings/grpc/client-address.ts";
 import { parseCard } from "../card/parse.ts";
 import { readCard } from "../card/read.ts";
@@ -9,7 +8,7 @@ import { urlOfSource } from "../client/discovery.ts";
 import { CARD_PATH } from "../protocol/names.ts";
 import { parseHttpUrl } from "../protocol/origins.ts";
 import { usageError } from "./failure.ts";
-import { readBytes } from "./files.ts";
+import { readBytes, toPath } from "./files.ts";
 import type { Flags } from "./flags.ts";
 
 /** An agent as the user named it. */
@@ -29,7 +28,7 @@ const PATH = /^([./\\]|[a-z]:[/\\])|^[^/:]*\.json$|^[^.:/]+\/.*\.json$/i;
 
 /** The file that a reference names, if it names one. */
 export function pathIn(text: string): string | undefined {
-  if (/^file:/i.test(text)) return fileURLToPath(text);
+  if (/^file:/i.test(text)) return toPath(text);
   if (text.includes("://")) return undefined;
   // A file with a host's name, which an agent could have sent, must not stand in for that host.
   if (/^localhost([:/]|$)/i.test(text) || (/^[\w-]+([.:][\w-]+)+$/.test(text) && !PATH.test(text)))

@@ -68,7 +68,9 @@ function timeOf(flags: Flags): string | undefined {
   if (text === undefined) return undefined;
   if (!/^\d{4}-/.test(text)) return new Date(Date.now() - (flags.duration("since") ?? 0)).toISOString();
   const time = /^\d{4}-\d\d-\d\d([T ]|$)/.test(text) ? Date.parse(text) : Number.NaN;
-  return Number.isNaN(time)
+  // `Date.parse` takes the 31st of February for a day in March.
+  const day = text.slice(0, 10);
+  return Number.isNaN(time) || new Date(day).toJSON()?.slice(0, 10) !== day
     ? flags.refuse("since", "a time such as 2026-03-01T09:00Z")
     : new Date(time).toISOString();
 }
