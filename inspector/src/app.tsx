@@ -1,5 +1,6 @@
 // The page: who the agent is, the list of views, and the open one.
 
+import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useErrorBoundary, useLayoutEffect, useState } from "preact/hooks";
 import type { AgentView } from "../../src/inspector/api.ts";
@@ -37,8 +38,14 @@ const VIEWS: readonly View[] = [
   { name: "Check", icon: "shield", Body: CheckView },
 ];
 
+const darkness = matchMedia("(prefers-color-scheme: dark)");
+const systemIsDark = signal(darkness.matches);
+darkness.addEventListener("change", ({ matches }) => {
+  systemIsDark.value = matches;
+});
+
 function ThemeButton(): JSX.Element {
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const system = systemIsDark.value ? "dark" : "light";
   const [chosen, setChosen] = useState(localStorage.getItem("parley-theme") ?? "");
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = chosen;
@@ -121,7 +128,7 @@ function Banner(): JSX.Element | null {
         <div>
           <strong>{subject} did not load</strong>
           <pre>{loadError}</pre>
-          <p>{agent.value && "The last version that loaded is still served. "}Save the file to try again.</p>
+          {agent.value && <p>The last version that loaded is still served.</p>}
         </div>
       )}
     </div>
@@ -139,7 +146,14 @@ function Content({ Body }: View): JSX.Element {
     );
   if (agent.value) return <Body agent={agent.value} />;
   if (!error) return <Loading>Reading the agent's card</Loading>;
-  if (site.value?.loadError) return <Empty icon="file" title="Waiting for the file to be mended" />;
+  if (site.value?.loadError)
+    return (
+      <Empty icon="file" title="Waiting for your next save">
+        <p>The agent appears here as soon as its file loads.</p>
+      </Empty>
+    );
+  // The trace shows why a card could not be read.
+  if (Body === TraceView) return <TraceView />;
   return (
     <Empty icon="warning" title="The agent cannot be opened">
       <Problem error={error} />

@@ -6,6 +6,9 @@ import { BASE } from "../../../src/inspector/api.ts";
 import { parseHttpUrl } from "../../../src/protocol/origins.ts";
 import { Button } from "../controls/buttons.tsx";
 
+/** In pixels, as for any picture. */
+const MAX_HEIGHT = 320;
+
 /** A link that opens apart from this page, and shows where it leads. Any but an HTTP address is only text. */
 export function Link({ href, children }: { href: string | null; children: ComponentChildren }): JSX.Element {
   const url = parseHttpUrl(href);
@@ -44,7 +47,7 @@ export function Image({ src, alt }: { src: string; alt: string }): JSX.Element {
     image.onerror = () => setStage("failed");
     image.onload = () => {
       const { naturalWidth: width, naturalHeight: height } = image;
-      frame.style.cssText = `width:${Math.min(width, (width / height) * 420)}px;aspect-ratio:${width}/${height};height:auto`;
+      frame.style.cssText = `width:${Math.min(width, (width / height) * MAX_HEIGHT)}px;aspect-ratio:${width}/${height};height:auto`;
     };
     Object.assign(image, { alt, src: url.href });
     inner.body.replaceChildren(image);

@@ -79,14 +79,19 @@ export function Loading({ children }: { children: ComponentChildren }): JSX.Elem
 }
 
 /** An error, with its protocol code. */
-export function Problem({ error, children }: { error: Failure; children?: ComponentChildren }): JSX.Element {
+export function Problem({ error }: { error: Failure }): JSX.Element {
   return (
     <div class="callout bad" role="alert">
       <Icon name="error" />
       <div>
         {error.code && <strong class="mono">{error.code}</strong>}
         <p>{error.message}</p>
-        {children}
+        {error.code === "UNAUTHENTICATED" && (
+          <small>
+            The inspector gets its credentials from the command that starts it, such as <code>--api-key</code>{" "}
+            or <code>--bearer</code>.
+          </small>
+        )}
       </div>
     </div>
   );

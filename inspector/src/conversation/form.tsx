@@ -68,7 +68,10 @@ export function Fields({
       {fields.map((field) =>
         field.kind === "group" ? (
           <fieldset key={field.path}>
-            <legend>{field.label}</legend>
+            <legend>
+              {field.label}
+              {!field.required && <small> optional</small>}
+            </legend>
             <Fields fields={field.fields} isNeeded={isNeeded && field.required} />
           </fieldset>
         ) : (

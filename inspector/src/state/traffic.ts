@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Failure, Wire } from "../../../src/inspector/api.ts";
+import { isOperation, isStreaming } from "../../../src/protocol/operations.ts";
 import { repaint } from "./repaint.ts";
 
 /** What traffic is about. A first message learns its task's id only from the answer. */
@@ -91,10 +92,18 @@ export class Recording {
     else if (this.#last) {
       const kept = charge(this.#last, wire);
       this.#last.lastAt = at;
+      const { response, request } = this.#last;
       if (wire.type === "response") {
-        this.#last.response ??= timed;
+        // On gRPC the status of a failure comes after the headers.
+        this.#last.response = {
+          ...timed,
+          at: response?.at ?? at,
+          headers: { ...response?.headers, ...wire.headers },
+        };
         this.#last.open &&= wire.body === undefined;
-      } else if (kept) this.#last.frames.push(timed);
+      } else if (isOperation(request.operation) && !isStreaming(request.operation))
+        this.#last.response = { ...timed, ...response, body: wire.body, size: wire.size };
+      else if (kept) this.#last.frames.push(timed);
       else this.#last.dropped++;
     }
     repaint();

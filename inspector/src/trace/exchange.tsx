@@ -167,7 +167,7 @@ export function ExchangeDetail({ exchange }: { exchange: Exchange }): JSX.Elemen
             <h3>
               Response{" "}
               <small>
-                {response && `status ${response.status} after ${duration(response.at - request.at)}`}
+                {response && `status ${response.status || "OK"} after ${duration(response.at - request.at)}`}
                 {response?.body && ` · ${size(response.size)}`}
               </small>
             </h3>
