@@ -42,8 +42,11 @@ export type Notice = OneOf<{ site: Site; fault: Fault }>;
 
 /** An agent, as the page shows it. */
 export interface AgentView {
+  /** The public card, with what the extended one adds to its skills and capabilities. */
   card: AgentCard;
-  /** The card as it was served. */
+  /** The ids of the skills that only the extended card has. */
+  extendedSkills: string[];
+  /** The public card as it was served. */
   json: unknown;
   /** The interfaces that the client can use, the one that it prefers first. */
   interfaces: AgentInterface[];

@@ -65,7 +65,7 @@ export class DevServer {
     );
     const push = typeof kept.push === "object" ? kept.push : {};
     const { host } = new URL(url);
-    const { logger } = readOptions({ logger: "warn", ...kept });
+    const { logger } = readOptions(kept);
     this.#store ??= await openStore(kept.store);
     const unused = await kept.store;
     if (typeof unused === "object" && unused !== this.#store) await unused.close();

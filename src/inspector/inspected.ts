@@ -8,6 +8,7 @@ import { Connection } from "../client/connection.ts";
 import { type AgentSource, type Discovery, discover, urlOfSource } from "../client/discovery.ts";
 import { chooseEndpoints, type Endpoint } from "../client/interfaces.ts";
 import type { ConnectOptions, Observation } from "../client/options.ts";
+import type { AgentCard } from "../protocol/card-types.ts";
 import { quote } from "../protocol/errors.ts";
 import { isLoopback, parseHttpUrl } from "../protocol/origins.ts";
 import type { AgentView, Wire } from "./api.ts";
@@ -89,8 +90,15 @@ export class Inspected {
   async view(tap: Tap, signal: AbortSignal): Promise<AgentView> {
     const found = await this.#find(tap, signal);
     const { card, json, cardUrl, verification } = found.discovery;
+    const extended = await this.#extendedCard(card, tap, signal);
+    const added = extended.skills.filter((skill) => !card.skills.some(({ id }) => id === skill.id));
     return {
-      card,
+      card: {
+        ...card,
+        skills: [...card.skills, ...added],
+        capabilities: { ...card.capabilities, ...extended.capabilities },
+      },
+      extendedSkills: added.map(({ id }) => id),
       json,
       interfaces: found.endpoints.map((endpoint) => endpoint.interface),
       signature: { status: verification.status, detail: describeSignature(verification) },
@@ -114,6 +122,14 @@ export class Inspected {
       new Connection(card, [endpoint], authorizer, { ...options, ...IMPATIENT, observe }),
       discovery,
     );
+  }
+
+  /** The extended card if the caller can get it, and else the public one. The trace shows a refusal. */
+  async #extendedCard(card: AgentCard, tap: Tap, signal: AbortSignal): Promise<AgentCard> {
+    if (!card.capabilities.extendedAgentCard || !this.target.options.credentials) return card;
+    return this.client(0, tap, signal)
+      .then((agent) => agent.getExtendedAgentCard({}, { signal }))
+      .catch(() => card);
   }
 
   async #find(tap: Tap, signal: AbortSignal): Promise<Found> {

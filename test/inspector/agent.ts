@@ -16,20 +16,13 @@ export default defineAgent({
   name: "Showcase",
   description: "Answers with one of everything that an agent can send",
   reply: ({ text }) => (text === "ping" ? "pong" : undefined),
-  capabilities: {
-    extensions: [
-      {
-        uri: "urn:parley:skill-schemas:v1",
-        params: { skills: { book: { input: z.toJSONSchema(booking) } } },
-      },
-    ],
-  },
   skills: {
     book: {
       name: "Book a room",
       description: "Books a room",
       tags: ["hotels"],
-      run: (task) => ({ data: { booked: task.message.parts[0].data } }),
+      input: booking,
+      run: (task) => ({ data: { booked: task.input } }),
     },
   },
   async run(task) {

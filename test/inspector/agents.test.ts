@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { defineAgent } from "../../src/index.ts";
+import { apiKey, serve } from "../../src/server/index.ts";
 import { parley } from "../cli/run.ts";
 import { startSdkAgent } from "../peers/sdk-agent.ts";
 import { tempFolder } from "../servers.ts";
@@ -51,7 +53,7 @@ inBrowser("other agents", () => {
       { id: "b", name: "Faulty", description: "Has no tags" },
     ];
     const supportedInterfaces = [
-      { url: "http://127.0.0.1:9", protocolBinding: "urn:smoke-signals", protocolVersion: "1.0" },
+      { url: (await startSite(() => {})).url, protocolBinding: "urn:smoke-signals", protocolVersion: "1.0" },
     ];
     writeFileSync(
       path,
@@ -92,13 +94,41 @@ inBrowser("other agents", () => {
     await stranger.page.getByText("Signed, not verified").waitFor();
   });
 
+  test("an agent with auth shows its extended card to a caller with a key, and tells others how to give one", async () => {
+    const skill = { id: "upgrade", name: "Upgrade", description: "For members", tags: ["members"] };
+    const server = await serve(
+      defineAgent({ name: "Club", description: "For members", run: () => "Welcome" }),
+      {
+        port: 0,
+        store: "memory",
+        logger: false,
+        signals: false,
+        auth: apiKey({ keys: { alice: "key-of-alice-123456" } }),
+        extendedCard: { skills: [skill] },
+      },
+    );
+    onTestFinished(() => server.close());
+    const member = await inspect(["inspect", "-a", server.url, "--api-key", "key-of-alice-123456"]);
+    await member.go("Card");
+    await member.page
+      .getByRole("article")
+      .filter({ hasText: "Upgrade" })
+      .getByText("Extended card")
+      .waitFor();
+    await member.page.getByText("An API key in the header X-API-Key").waitFor();
+    await (await inspect(["inspect", "-a", server.url])).say("hi", "--api-key");
+  });
+
   test("an address with no agent says so, and can be tried again", async () => {
     const agent = await startSdkAgent();
     onTestFinished(() => agent.close());
     let card: string | undefined;
     const site = await startSite((_request, response) => response.writeHead(card ? 200 : 404).end(card));
-    const { page, say } = await inspect(["inspect", "-a", site.url]);
+    const { page, say, go } = await inspect(["inspect", "-a", site.url]);
     await page.getByRole("alert").getByText(site.url).waitFor();
+    await go("Trace");
+    await page.getByRole("navigation", { name: "Requests" }).getByText("404").first().waitFor();
+    await go("Conversation");
     card = await (
       await fetch(`${agent.url}/.well-known/agent-card.json`, { headers: { "a2a-version": "1.0" } })
     ).text();

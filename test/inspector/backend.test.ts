@@ -26,7 +26,7 @@ test("the back end answers only its own page, on loopback", async () => {
   for (const headers of [
     { host: "example.com" },
     { origin: "https://example.com" },
-    { origin: "http://127.0.0.1:1" },
+    { origin: url.replace("127.0.0.1", "localhost") },
     { origin: "null" },
     { "x-forwarded-for": "192.0.2.1" },
   ]) {

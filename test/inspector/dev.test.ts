@@ -48,6 +48,8 @@ test("dev waits for an import that is missing, and then for one that is broken",
   await until(/Error: Cannot load agent.ts: Cannot find module/);
   save("lib/word.ts", "export default (;");
   await until(/Unexpected token/);
+  save("lib/word.ts", "\nexport default missing;");
+  await until(/missing is not defined, at .*word\.ts:2/);
   save("lib/word.ts", 'export default "mended";');
   await answers(url).toBe("mended");
 });

@@ -51,6 +51,22 @@ inBrowser("the trace", () => {
     }
   });
 
+  test("shows a gRPC answer as the response's body, and a gRPC error with its status", async () => {
+    const { page, say, go } = await inspect([...SHOWCASE, "--grpc-port", "0"]);
+    const response = page.getByRole("region", { name: "Response" });
+    await page.getByLabel("Interface").selectOption("gRPC 1.0");
+    await page.getByRole("radio", { name: "Poll" }).check();
+    await say("ping", "pong");
+    await go("Trace");
+    await response.getByText('"pong"').waitFor();
+    await go("Tasks");
+    await page.getByLabel("Task id").fill("nothing");
+    await page.keyboard.press("Enter");
+    await page.getByRole("alert").getByText("TASK_NOT_FOUND").waitFor();
+    await go("Trace");
+    await response.getByText("status 5").waitFor();
+  });
+
   test.each([
     ["a quote", `it's "$(echo no)" \`é\` \\n`],
     ["a body too long for an argument", "$HOME ".repeat(30_000)],

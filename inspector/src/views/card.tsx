@@ -104,6 +104,7 @@ function Skill({ agent, skill, index }: { agent: AgentView; skill: AgentSkill; i
       <header>
         <h3>{skill.name}</h3>
         <small class="mono">{id}</small>
+        {agent.extendedSkills.includes(id) && <Badge tone="busy">Extended card</Badge>}
         <Button aria-label={`Use ${skill.name}`} onClick={() => compose(id)}>
           Use
         </Button>

@@ -1,19 +1,36 @@
 import { readApiKeys } from "../../auth/server/api-key.ts";
 import { deferred } from "../../engine/deferred.ts";
 import { DevServer, describeThrown } from "../../inspector/dev-server.ts";
+import type { LogFields, Logger } from "../../protocol/logger.ts";
 import { closeOnSignal } from "../../server/signals.ts";
 import { serveOptions } from "../agent-file.ts";
 import type { Invocation } from "../command.ts";
 import { credentialsOf } from "../credentials.ts";
 import { messageOf } from "../failure.ts";
 import { readText } from "../files.ts";
+import type { Flags } from "../flags.ts";
 import { resolveReference } from "../reference.ts";
 import { Reloader } from "../reloader.ts";
-import { safeText, tell } from "../terminal.ts";
+import { type Style, safeText, tell } from "../terminal.ts";
+
+/** A log for a person at a terminal, unless the file sets its own. */
+function terminalLogger(flags: Flags): Logger {
+  const entry =
+    (label: string, style: Style) =>
+    ({ err, ...fields }: LogFields, message: string): void => {
+      const facts = Object.entries(fields).map(([name, value]) => ` ${name}=${JSON.stringify(value)}`);
+      tell(label, flags.redact(message + facts.join("")), style);
+      if (err !== undefined)
+        console.error("%s", safeText(flags.redact(describeThrown(err))).replace(/^/gm, "  "));
+    };
+  const detail = flags.on("debug") ? entry("Log", "dim") : () => {};
+  return { debug: detail, info: detail, warn: entry("Warning", "yellow"), error: entry("Error", "red") };
+}
 
 /** `parley dev`. A wrong flag or a missing file ends it. Whatever a save can mend is shown, and waited out. */
 export async function run({ args: [file = ""], flags, output }: Invocation): Promise<void> {
   readText(file, "the agent file");
+  const logger = terminalLogger(flags);
   const { port } = serveOptions(flags, {});
   // A save during the first load waits for the port.
   const started = deferred<void>();
@@ -38,10 +55,15 @@ export async function run({ args: [file = ""], flags, output }: Invocation): Pro
   async function serve(loading: typeof first): Promise<boolean> {
     try {
       const { agents, options } = await loading;
-      await server.serve(agents, serveOptions(flags, options), credentials);
+      await server.serve(agents, { logger, ...serveOptions(flags, options) }, credentials);
       return true;
     } catch (error) {
-      const text = flags.redact(messageOf(error));
+      // What a file throws as it runs says where only in its stack.
+      const where =
+        error instanceof Error && error.cause
+          ? /^\s+at .*$/m.exec(describeThrown(error.cause))?.[0]
+          : undefined;
+      const text = flags.redact(where ? `${messageOf(error)}, ${where.trim()}` : messageOf(error));
       server.inspector.showLoadError(text);
       tell("Error", text, "red");
       return false;
@@ -49,10 +71,9 @@ export async function run({ args: [file = ""], flags, output }: Invocation): Pro
   }
 
   // Code that is being written leaves errors uncaught, and a restart would lose what the memory store holds.
-  process.on("uncaughtException", (error) => {
-    tell("Uncaught", "this would stop `parley serve`", "red");
-    console.error("%s", safeText(flags.redact(describeThrown(error))));
-  });
+  process.on("uncaughtException", (err) =>
+    logger.error({ err }, "Nothing caught this, and it would stop `parley serve`"),
+  );
   await serve(first);
   started.resolve();
   closeOnSignal(async () => {
