@@ -44,6 +44,15 @@ test("an input that JSON Schema cannot wholly describe is still published, and s
   );
 });
 
+test("schemas that the author declares are merged with the derived ones, in one extension", async () => {
+  const skills = { chat: { input: { type: "string" } } };
+  const capabilities = { extensions: [{ uri: SKILL_SCHEMAS_EXTENSION, params: { skills } }] };
+  const { card } = (await desk(() => {}, {}, { capabilities })).agent;
+  expect(card.capabilities.extensions.filter(({ uri }) => uri === SKILL_SCHEMAS_EXTENSION)).toMatchObject([
+    { params: { skills: { ...skills, book: { input: { type: "object" } } } } },
+  ]);
+});
+
 test("a call gives what the schema makes of the result, after a pause and other data", async () => {
   const { agent } = await desk(async (task) => {
     if (task.text === "yes")

@@ -2,14 +2,13 @@
 
 import { once } from "node:events";
 import { z } from "zod";
-import { SKILL_SCHEMAS_EXTENSION } from "../../src/protocol/names.ts";
+
 import { gate, startServer } from "../servers.ts";
 
 export const PNG = Buffer.from("a picture").toString("base64");
 
 const BOOKING = z.object({ hotel: z.string(), nights: z.number() });
 const NAMES = z.array(z.string());
-const SCHEMAS = { book: { input: z.toJSONSchema(BOOKING) }, count: { input: z.toJSONSchema(NAMES) } };
 
 /** Serves it. `working` gives the id of a task that waits to be cancelled, and `stopped` why that one ended. */
 export async function startConcierge(options = {}, name = "Café Concierge") {
@@ -20,7 +19,6 @@ export async function startConcierge(options = {}, name = "Café Concierge") {
     {
       name,
       description: "Helps guests",
-      capabilities: { extensions: [{ uri: SKILL_SCHEMAS_EXTENSION, params: { skills: SCHEMAS } }] },
       skills: {
         chat: { description: "Talks" },
         book: {
