@@ -16,7 +16,7 @@ export { generateSigningKey, publicKeys, type SigningKey, type SigningKeys, sign
 export type { Limits } from "../engine/runtime.ts";
 export type { LogFields, Logger } from "../protocol/logger.ts";
 export type { PushOptions } from "../push/push.ts";
-export { type Store, StoreError } from "../store/contract.ts";
+export type { Store } from "../store/contract.ts";
 export { type MemoryStoreOptions, memoryStore } from "../store/memory.ts";
 export type { PostgresPool, PostgresStoreOptions } from "../store/postgres/address.ts";
 export { postgresStore } from "../store/postgres/store.ts";
