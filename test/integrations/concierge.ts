@@ -2,7 +2,6 @@
 
 import { once } from "node:events";
 import { z } from "zod";
-
 import { gate, startServer } from "../servers.ts";
 
 export const PNG = Buffer.from("a picture").toString("base64");
