@@ -25,6 +25,10 @@ test("serve, search, add and remove", { timeout: 120_000 }, async () => {
 
   const refused = await registry("add", site.at("odd"));
   expect([refused.status > 0, refused.stderr]).toEqual([true, expect.stringContaining("--api-key")]);
+  const other = await startSite({});
+  expect((await registry("add", other.at("a"), "--api-key", KEY)).stderr).toMatch(
+    /not a public address.*--allow-host/s,
+  );
   const added = await registry("add", site.at("odd"), "--api-key", KEY);
   expect([added.status, added.stdout.includes("\u001b"), added.field("Total")]).toEqual([
     0,

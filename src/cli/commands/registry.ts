@@ -1,9 +1,10 @@
 import type { CallOptions } from "../../client/options.ts";
+import { A2AError } from "../../protocol/errors.ts";
 import { connectRegistry, type Registry } from "../../registry/client.ts";
 import { MAX_PAGE_SIZE, type RegistryEntry } from "../../registry/entry.ts";
 import type { Invocation } from "../command.ts";
 import { connectOptions, explainRefusal } from "../connect.ts";
-import { usageError } from "../failure.ts";
+import { Hinted, usageError } from "../failure.ts";
 import type { Flags } from "../flags.ts";
 import type { Output } from "../output.ts";
 import { resolveReference } from "../reference.ts";
@@ -19,6 +20,14 @@ async function withRegistry<Result>(
   try {
     return await work(await connectRegistry(reference.source, options), { signal: options.signal });
   } catch (error) {
+    // The usual hints for these speak of tasks, which a registry's user never sees.
+    if (error instanceof A2AError && error.code === "UNSUPPORTED_OPERATION")
+      throw new Hinted(error, "Check --registry, and see `parley registry serve --help`");
+    if (error instanceof A2AError && error.code === "TASK_REJECTED")
+      throw new Hinted(
+        error,
+        "Check the agent's URL. A private host needs `parley registry serve --allow-host`",
+      );
     throw explainRefusal(error, flags, options);
   }
 }
