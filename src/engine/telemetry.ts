@@ -1,5 +1,6 @@
 // What the engine tells a tracer. The spans and metrics themselves are made above it.
 
+import type { WriteResult } from "../store/contract.ts";
 import type { Turn } from "./turn.ts";
 
 /** The headers that carry a trace, such as `traceparent`. */
@@ -14,5 +15,5 @@ export interface Telemetry {
   /** Calls `start` in no trace, for work that serves many tasks. */
   apart(start: () => void): void;
   /** Times a commit of so many writes. */
-  commit(writes: number, committing: Promise<unknown>): void;
+  commit(writes: number, committing: Promise<readonly WriteResult[]>): void;
 }

@@ -6,8 +6,11 @@ import type { Telemetry, TraceHeaders } from "../engine/telemetry.ts";
 import type { Turn } from "../engine/turn.ts";
 import { isActive } from "../protocol/states.ts";
 import type { DeliveryTracer, TracedDelivery } from "../push/courier.ts";
+import { StoreError, type WriteResult } from "../store/contract.ts";
 import { Activity, record } from "./activity.ts";
 import { activeContext, fromHeaders, ROOT, toHeaders, within } from "./context.ts";
+
+const FAILED = { "error.type": "StoreError" };
 
 function outcomeOf({ journal: { state }, overReason }: Turn, committed: boolean): Attributes {
   if (!committed) return { "parley.turn.outcome": "lost" };
@@ -63,12 +66,12 @@ export class NodeTelemetry implements Telemetry, DeliveryTracer {
     within(ROOT, start);
   }
 
-  commit(writes: number, committing: Promise<unknown>): void {
+  commit(writes: number, committing: Promise<readonly WriteResult[]>): void {
     const activity = new Activity(ROOT, { metric: "parley.commit.duration", attributes: {} });
     record("parley.commit.writes", writes);
     committing.then(
-      () => activity.end(),
-      () => activity.end({ "error.type": "StoreError" }),
+      (results) => activity.end(results.some((result) => result instanceof StoreError) ? FAILED : {}),
+      () => activity.end(FAILED),
     );
   }
 

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { openStore } from "../../src/server/open-store.ts";
+import { StoreError } from "../../src/store/contract.ts";
 import { listen } from "../client/mock.ts";
 import { gate, message, startServer } from "../servers.ts";
 import { startSdk } from "./sdk.ts";
@@ -50,6 +51,14 @@ test("metrics alone, registered after the start, count calls, turns, streams, co
     "parley.commit.duration": [{ value: some }],
     "parley.commit.writes": [{ value: some }],
   });
+});
+
+test("a commit whose writes the store refuses is counted as failed", async () => {
+  const sdk = startSdk();
+  const store = await openStore("memory");
+  vi.spyOn(store, "commit").mockResolvedValue([new StoreError("the disk is full")]);
+  await expect((await startServer({ run: () => "done" }, { store })).send("hi")).rejects.toThrow();
+  expect((await sdk.collect())["parley.commit.duration"]).toEqual([{ "error.type": "StoreError", value: 1 }]);
 });
 
 test("a stream that its reader leaves is counted as cancelled", async () => {
