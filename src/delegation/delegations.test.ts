@@ -85,6 +85,78 @@ test("an answer goes down when the parent's own question shows the child's, and 
   expect(textOfTask(await parent.send("in May", { taskId: id }))).toBe("booked in May");
 });
 
+test.each([
+  ["holds the other's", ["Date?", "Date? Of the flight"], (asking) => (task) => task.ask(asking[1].question)],
+  ["was not the only one passed up", ["A?", "B?"], (asking) => () => asking.map((one) => one.passUp())[1]],
+])("an answer goes only to the child whose question %s", async (_, questions, asks) => {
+  const children = await Promise.all(questions.map((question) => booker(question)));
+  const parent = await startServer({
+    async run(task) {
+      const both = await Promise.all(children.map(({ url }, index) => task.delegate(`${index}`, url, "go")));
+      return task.history.length === 1 ? asks(both)(task) : both.map(({ text }) => text).join();
+    },
+  });
+  const { id } = await parent.send("plan");
+  expect(textOfTask(await parent.send("May", { taskId: id }))).toBe(`${questions[0]},booked May`);
+});
+
+test("a question that two children ask is not passed on in words that may mean either", async () => {
+  const { url } = await booker("Sure?");
+  const parent = await startServer({
+    async run(task) {
+      await Promise.all([task.delegate("hotel", url, "go"), task.delegate("flight", url, "go")]);
+      return task.ask("The flight: Sure?");
+    },
+  });
+  expect(said(await parent.send("plan"))).toMatch(/"hotel" and "flight" ask the same/);
+});
+
+test.each([
+  [{ forward: "artifact" }, /forward must be/],
+  [{ expect: { maxSize: 1 } }, /maxSize/],
+  [{ expect: { schema: { type: "object" } } }, /Standard Schema/],
+])("the options %j are refused before anything is sent", async (options, reason) => {
+  const child = await booker("Sure?");
+  const run = (task) => task.delegate("hotel", child.url, "go", options).catch(({ message }) => message);
+  expect(textOfTask(await (await startServer({ run })).send("go"))).toMatch(reason);
+  expect(child.turns).toEqual([]);
+});
+
+test("a message that was refused can be sent again in a later turn", async () => {
+  let isAllowed = false;
+  const authorize = ({ operation }) => isAllowed && operation !== "ListTasks";
+  const child = await startServer({ run: (task) => task.text }, { auth: "none", authorize });
+  const parent = await startServer({
+    run: (task) =>
+      task.delegate("hotel", child.url, task.text).then(
+        ({ text }) => text,
+        () => task.ask("Again?"),
+      ),
+  });
+  const { id } = await parent.send("go");
+  isAllowed = true;
+  expect(textOfTask(await parent.send("yes", { taskId: id }))).toBe("yes");
+});
+
+test("a child is cancelled at once, though another is slow to name its task", async () => {
+  const [arrived, admit] = [gate(), gate()];
+  const authorize = () => arrived.open() ?? admit.opened;
+  const [quick, slow] = [await waiter(), await waiter({ auth: "none", authorize })];
+  const parent = await startServer({
+    run: (task) =>
+      Promise.all([
+        task.delegate("slow", slow.url, "go"),
+        task.delegate("quick", quick.url, "go", { forward: true }),
+      ]),
+  });
+  const { id } = await parent.submit("go");
+  await arrived.opened;
+  await eventually(async () => expect(textOfTask(await parent.get(id))).toBe("one "));
+  await parent.cancel(id);
+  await reaches(quick, quick.ids[0], "CANCELED");
+  admit.open(true);
+});
+
 test("a parent can answer a child itself, and pass a need for authorization up", async () => {
   const steps = [(task) => task.ask("Who?"), (task) => task.requireAuth("Sign in"), (task) => task.text];
   const child = await startServer({ run: (task) => steps[(task.history.length - 1) / 2](task) });
@@ -200,17 +272,16 @@ describe.each(["memory", "sqlite"])("across a restart on %s", (kind) => {
     expect(child.ids).toHaveLength(1);
   });
 
+  const unlisted = { auth: "none", authorize: ({ operation }) => operation !== "ListTasks" };
   test.each([
-    ["drops repeats", {}, "COMPLETED"],
-    ["can only list its tasks", { repeats: false }, "COMPLETED"],
-    [
-      "can do neither",
-      { repeats: false, auth: "none", authorize: ({ operation }) => operation !== "ListTasks" },
-      "FAILED",
-    ],
+    ["only drops repeats", unlisted, "go", "COMPLETED"],
+    ["only lists its tasks", { repeats: false }, "go", "COMPLETED"],
+    ["does neither", { repeats: false, ...unlisted }, "go", "FAILED"],
+    ["does both, when the rerun has other words", {}, "go on", "COMPLETED"],
+    ["only drops repeats, when the rerun has other words", unlisted, "go on", "FAILED"],
   ])(
     "a parent that never heard its child's id starts no second one at an agent that %s",
-    async (_, options, state) => {
+    async (_, options, again, state) => {
       const child = await waiter(options);
       let isDeaf = true;
       const deafFetch = async (url, init) => {
@@ -219,7 +290,7 @@ describe.each(["memory", "sqlite"])("across a restart on %s", (kind) => {
       };
       const start = parents({
         connect: (url) => connect(url, { fetch: deafFetch }),
-        run: async (task) => (await task.delegate("hotel", child.url, "go")).text,
+        run: async (task) => (await task.delegate("hotel", child.url, isDeaf ? "go" : again)).text,
       });
       const first = await start();
       const { id } = await first.submit("go");

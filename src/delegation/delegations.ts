@@ -3,6 +3,7 @@
 
 import type { Delegate, Delegated, DelegateOptions } from "../agent/delegation.ts";
 import type { RemoteAgent } from "../client/agent.ts";
+import { checkSendOptions } from "../client/options.ts";
 import { readResult } from "../client/result.ts";
 import type { Child, Delegations } from "../engine/children.ts";
 import { Ending } from "../engine/outcomes.ts";
@@ -12,6 +13,7 @@ import { type Content, copyJson, toParts } from "../protocol/content.ts";
 import { quote } from "../protocol/errors.ts";
 import { parseOwn } from "../protocol/json.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
+import { textOf } from "../protocol/parts.ts";
 import { isPaused } from "../protocol/states.ts";
 import type { Part, Task } from "../protocol/types.ts";
 import { addressOf } from "./addresses.ts";
@@ -29,7 +31,36 @@ interface Line<Data> {
   /** The key of the latest result, and the question in it. */
   last?: string;
   question?: string;
-  passedUp?: boolean;
+}
+
+/** A misspelt option would let through what it was meant to keep out. */
+function checkArguments(where: string, agent: Delegate, options: DelegateOptions): void {
+  if (!agent || agent instanceof Promise)
+    throw new TypeError(`${where} needs an agent's URL, its card, or what \`await connect(url)\` gives`);
+  refuseUnknownKeys(options, OPTIONS, where);
+  const { forward = false, ...sending } = options;
+  if (![true, false, "progress", "artifacts"].includes(forward))
+    throw new TypeError(`${where}: forward must be true, "progress" or "artifacts", not ${quote(forward)}`);
+  checkSendOptions(sending);
+}
+
+/** The children whose questions stand word for word in the parent's own. */
+function quotedIn(said: string, lines: readonly Line<unknown>[]): Child[] {
+  // One question may be a part of another.
+  const questions = [...new Set(lines.flatMap(({ question }) => question ?? []))].sort(
+    (a, b) => b.length - a.length,
+  );
+  let rest = said;
+  return questions.flatMap((question) => {
+    const askers = lines.filter((line) => line.question === question).map(({ child }) => child);
+    const pieces = rest.split(question);
+    const times = pieces.length - 1;
+    rest = pieces.join("\0");
+    if (times === 0 || times >= askers.length || said === question) return askers.slice(0, times);
+    throw new StepMistake(
+      `The delegations ${askers.map(({ name }) => quote(name)).join(" and ")} ask the same, so it is not clear whose question was passed on. Return its passUp()`,
+    );
+  });
 }
 
 /** The `Delegations` of one run of a turn. */
@@ -37,6 +68,7 @@ export class TurnDelegations implements Delegations {
   readonly #turn: Turn;
   readonly #connect: (child: Child, given: Delegate) => Promise<RemoteAgent>;
   readonly #lines = new Map<string, Line<unknown>>();
+  readonly #passedUp = new Map<Ending, Child>();
   readonly #underWay = new Set<Promise<unknown>>();
   readonly #stop = new AbortController();
 
@@ -55,8 +87,7 @@ export class TurnDelegations implements Delegations {
     const { notes, runtime } = turn;
     turn.checkOpen();
     checkStepName(turn, name, this.#lines);
-    refuseUnknownKeys(options, OPTIONS, `The delegation ${quote(name)}`);
-    if (!agent) throw new TypeError(`The delegation ${quote(name)} needs an agent's URL, card or connection`);
+    checkArguments(`The delegation ${quote(name)}`, agent, options);
     const parts = toParts(content, runtime.limits);
     notes.children ??= [];
     let child = notes.children.find((known) => known.name === name);
@@ -83,20 +114,13 @@ export class TurnDelegations implements Delegations {
     );
   }
 
-  atPause(said: string): Child[] {
-    const lines = [...this.#lines.values()];
-    const asked = new Set(lines.filter(({ passedUp }) => passedUp).map(({ child }) => child));
-    // Without `passUp`, an answer goes to those whose questions the caller has been shown.
-    let unmatched = asked.size > 0 ? "" : said;
-    for (const { child, question } of lines) {
-      if (question === undefined || !unmatched.includes(question)) continue;
-      unmatched = unmatched.replace(question, "");
-      asked.add(child);
-    }
+  atPause(pause: Ending): Child[] {
+    const passedUp = this.#passedUp.get(pause);
+    const asked = passedUp ? [passedUp] : quotedIn(textOf(pause.parts ?? []), [...this.#lines.values()]);
     return (this.#turn.notes.children ?? []).map((child) => ({
       ...child,
       last: this.#lines.get(child.name)?.last ?? child.last,
-      asked: asked.has(child) || undefined,
+      asked: asked.includes(child) || undefined,
     }));
   }
 
@@ -150,6 +174,8 @@ export class TurnDelegations implements Delegations {
     const reply = await work.finally(() => this.#underWay.delete(work));
     child.sending = undefined;
     child.over = !(reply.task && isPaused(reply.task.status.state));
+    // The parent may pause while the step is being committed.
+    line.last = key;
     await saveStep(turn, child.name, key, reply);
     return this.#result(line, key, reply);
   }
@@ -178,9 +204,10 @@ export class TurnDelegations implements Delegations {
     };
     const passUp: Delegated["passUp"] = (wording = message?.parts.length ? message.parts : question) => {
       checkWaits("passUp");
-      line.passedUp = true;
       const outcome = state === "TASK_STATE_AUTH_REQUIRED" ? "requireAuth" : "ask";
-      return turn.made(new Ending(outcome, toParts(wording ?? [], turn.runtime.limits)));
+      const pause = new Ending(outcome, toParts(wording ?? [], turn.runtime.limits));
+      this.#passedUp.set(pause, child);
+      return turn.made(pause);
     };
     return Object.assign(result, { answer: (content: Content) => turn.track(answer(content)), passUp });
   }

@@ -41,9 +41,12 @@ export class NodeDelegator implements Delegator {
     children: readonly Child[],
     stopped?: Promise<unknown>,
   ): Promise<unknown> {
-    const work = Promise.resolve(stopped)
-      .then(() => Promise.all(children.map((child) => this.#cancel(agent, taskId, child))))
-      .finally(() => this.#releasing.delete(work));
+    const cancels = children.map(async (child) => {
+      // An agent that is slow to name its task must not keep the others at work.
+      if (child.taskId === undefined) await stopped;
+      await this.#cancel(agent, taskId, child);
+    });
+    const work = Promise.all(cancels).finally(() => this.#releasing.delete(work));
     this.#releasing.add(work);
     return work;
   }

@@ -1,13 +1,15 @@
 // One message to a child: noted before it leaves, sent at most once, and followed to the child's end or next pause.
 
+import { hash } from "node:crypto";
 import type { DelegateOptions } from "../agent/delegation.ts";
 import type { RemoteAgent } from "../client/agent.ts";
 import type { SendOptions } from "../client/options.ts";
 import type { TaskStream } from "../client/stream.ts";
 import type { Child } from "../engine/children.ts";
 import type { Turn } from "../engine/turn.ts";
-import { A2AError } from "../protocol/errors.ts";
+import { A2AError, type ErrorCode } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
+import { sortedJson } from "../protocol/json.ts";
 import { isTerminal } from "../protocol/states.ts";
 import type { Message, Part, Task } from "../protocol/types.ts";
 import { forwarder } from "./forward.ts";
@@ -37,7 +39,17 @@ export interface Exchange {
   readonly stopped: AbortSignal;
 }
 
-const REFUSALS = ["INVALID_PARAMS", "INVALID_REQUEST", "UNSUPPORTED_OPERATION"];
+/** The errors by which an agent says that it has made no task. */
+const REFUSALS: readonly ErrorCode[] = [
+  "INVALID_PARAMS",
+  "INVALID_REQUEST",
+  "UNSUPPORTED_OPERATION",
+  "CONTENT_TYPE_NOT_SUPPORTED",
+  "EXTENSION_SUPPORT_REQUIRED",
+  "RATE_LIMITED",
+  "UNAUTHENTICATED",
+  "PERMISSION_DENIED",
+];
 
 async function saveNotes(turn: Turn): Promise<void> {
   turn.checkOpen();
@@ -85,8 +97,15 @@ async function follow(exchange: Exchange, open: (options: SendOptions) => TaskSt
 /** Sends the message unless it has arrived already, and gives what the child makes of it. */
 export async function exchangeWith(exchange: Exchange): Promise<Reply> {
   const { turn, child, remote, parts, options, before, hops } = exchange;
-  const id = await taskToRejoin(remote, child, before, child.sending !== undefined);
-  child.sending ??= { turn: turn.notes.turn, messageId: newId() };
+  const { skill, metadata, acceptedOutputModes } = options;
+  const digest = hash(
+    "sha256",
+    sortedJson([parts, skill ?? "", metadata ?? {}, options.contextId ?? ""]),
+    "base64url",
+  );
+  const id = await taskToRejoin(remote, child, before, digest);
+  const isFirstTry = child.sending === undefined;
+  child.sending ??= { turn: turn.notes.turn, messageId: newId(), digest };
   const { messageId } = child.sending;
   // A context of its own finds the task again at an agent that does not drop repeats.
   if (!before && child.taskId === undefined) child.contextId = options.contextId ?? messageId;
@@ -94,7 +113,6 @@ export async function exchangeWith(exchange: Exchange): Promise<Reply> {
   await saveNotes(turn);
   if (id !== undefined) return follow(exchange, (following) => remote.task(id).stream(following));
 
-  const { skill, metadata, acceptedOutputModes } = options;
   const send = (following: SendOptions): TaskStream =>
     remote.stream(parts, {
       ...following,
@@ -105,14 +123,20 @@ export async function exchangeWith(exchange: Exchange): Promise<Reply> {
       acceptedOutputModes,
       requestMetadata: { [HOPS]: hops },
     });
-  try {
-    return await follow(exchange, send);
-  } catch (error) {
-    // An agent may refuse a context that it did not make (§3.4.1).
-    const refused = error instanceof A2AError && REFUSALS.includes(error.code) && child.taskId === undefined;
-    if (!refused || child.contextId !== messageId || !/context/i.test(error.message)) throw error;
-    child.contextId = undefined;
-    await saveNotes(turn);
-    return follow(exchange, send);
+  for (;;) {
+    try {
+      return await follow(exchange, send);
+    } catch (error) {
+      if (!(error instanceof A2AError && REFUSALS.includes(error.code)) || child.taskId !== undefined)
+        throw error;
+      // An agent may refuse a context that it did not make (§3.4.1).
+      if (child.contextId !== messageId || !/context/i.test(error.message)) {
+        // There is nothing to cancel, and a later turn is free to send again.
+        if (isFirstTry) child.sending = undefined;
+        throw error;
+      }
+      child.contextId = undefined;
+      await saveNotes(turn);
+    }
   }
 }

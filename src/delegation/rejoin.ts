@@ -26,26 +26,31 @@ export async function findChild(
   );
 }
 
-/** The id of the task to follow, or `undefined` if the message is to be sent. `before` is the pause that it answers. */
+/**
+ * The id of the task to follow, or `undefined` if the message is to be sent. `before` is the pause that it answers,
+ * and `digest` a hash of what it says.
+ */
 export async function taskToRejoin(
   remote: RemoteAgent,
   child: Child,
   before: Task | undefined,
-  mayHaveLeft: boolean,
+  digest: string,
 ): Promise<string | undefined> {
   if (before) {
     // A child may also have gone on by itself, as after an authorization out of band.
     const { id, status } = await remote.getTask({ id: before.id, historyLength: 0 });
     return sameStatus(status, before.status) ? undefined : id;
   }
-  if (child.taskId !== undefined || !mayHaveLeft) return child.taskId;
-  if (remote.card.capabilities.extensions?.some(({ uri }) => uri === REPEATS_EXTENSION)) return undefined;
+  if (child.taskId !== undefined || !child.sending) return child.taskId;
   try {
     return (await findChild(remote, child))?.id;
   } catch (cause) {
     if (isTransient(cause)) throw cause;
+    // A rerun may word its message otherwise, and it is then no repeat.
+    const dropsRepeats = remote.card.capabilities.extensions?.some(({ uri }) => uri === REPEATS_EXTENSION);
+    if (dropsRepeats && child.sending.digest === digest) return undefined;
     throw new Error(
-      `The message of the delegation ${quote(child.name)} may have arrived before the turn was cut short. Its agent neither lists tasks nor drops repeats, so it is not sent again`,
+      `The message of the delegation ${quote(child.name)} may have arrived before the turn was cut short. Its agent does not list tasks and would not know it as a repeat, so it is not sent again`,
       { cause },
     );
   }

@@ -7,7 +7,6 @@ import { MAX_TIMER_MS } from "../protocol/duration.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
 import { SKILL_SCHEMAS_EXTENSION } from "../protocol/names.ts";
-import { textOf } from "../protocol/parts.ts";
 import { isPaused, isTerminal } from "../protocol/states.ts";
 import type { Message, Part, TaskState } from "../protocol/types.ts";
 import { ArtifactWriter, isStreamed } from "./artifacts.ts";
@@ -196,14 +195,15 @@ export class Turn {
     try {
       const task = new TaskHandle(this, this.#assignment.message);
       const next: Notes = { ...this.notes };
-      const { outcome, parts, outOfBand, verbatim } = await this.#play(task, next);
+      const ending = await this.#play(task, next);
+      const { outcome, parts, outOfBand, verbatim } = ending;
       this.checkOpen();
       const state = verbatim?.state ?? OUTCOME_STATES[outcome];
       if (isPaused(state)) {
         Object.assign(next, {
           memory: TaskHandle.savedMemory(task),
           cuts: undefined,
-          children: this.notes.children && this.delegations.atPause(textOf(parts ?? [])),
+          children: this.notes.children && this.delegations.atPause(ending),
           outOfBand: outOfBand || undefined,
         });
       }
