@@ -3,7 +3,7 @@
 import type { Chunk, Content } from "../protocol/content.ts";
 import type { Duration } from "../protocol/duration.ts";
 import type { FileContent } from "../protocol/parts.ts";
-import type { Json, JsonObject, Message, Task } from "../protocol/types.ts";
+import type { Artifact, Json, JsonObject, Message, Task } from "../protocol/types.ts";
 import type { Delegate, Delegated, DelegateOptions } from "./delegation.ts";
 import type { ModelStream } from "./model-stream.ts";
 
@@ -89,6 +89,8 @@ export interface RunningTask<Memory extends object = object, Input = unknown> ex
   readonly id: string;
   /** The task's messages, oldest first. The last is `message`. */
   readonly history: Message[];
+  /** The artifacts as the task's earlier turns left them. */
+  readonly earlierArtifacts: Artifact[];
   /** The skill that the task belongs to. */
   readonly skillId: string | undefined;
   /** The skill's input, as its schema gave it. */

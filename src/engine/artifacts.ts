@@ -17,7 +17,13 @@ import type { Turn } from "./turn.ts";
 
 const OPTION_KEYS = ["artifactId", "name", "description", "metadata", "extensions", "append", "lastChunk"];
 /** What follows the task's id in an id that `open` makes: the turn, any step, and a count. */
-const MADE_ID_END = /^\.\d+(?:\.[\da-f]{12})?\.\d+$/;
+const MADE_ID_END = /^\.(\d+)(?:\.[\da-f]{12})?\.\d+$/;
+
+/** The turn that made an artifact, unless its handler chose the id. */
+export function turnOfArtifact(taskId: string, artifactId: string): number | undefined {
+  const found = artifactId.startsWith(taskId) ? MADE_ID_END.exec(artifactId.slice(taskId.length)) : null;
+  return found ? Number(found[1]) : undefined;
+}
 
 type Streamed = AsyncIterable<unknown> | ModelStream;
 
@@ -74,6 +80,15 @@ export class ArtifactWriter {
     return new StepScope(this.#mark, hash("sha256", key).slice(0, 12));
   }
 
+  /** A task that holds the artifacts of the earlier turns, and nothing of a try that was cut short. */
+  asFound(): Task {
+    const { journal } = this.#turn;
+    const { artifacts, tail } = this.#cut?.task ?? journal.text;
+    if (!this.#cut) return foldArtifacts(artifacts, tail);
+    const begin = tail.findLastIndex((event) => beginsTurn(journal.eventStart, event));
+    return foldArtifacts(artifacts, tail.slice(0, begin + 1));
+  }
+
   /** Keeps what a step that is skipped had written, though this run starts the same artifacts anew. */
   keep(spans: readonly Span[]): void {
     if (!this.#cut) return;
@@ -115,8 +130,7 @@ export class ArtifactWriter {
   isReceipt(result: unknown): boolean {
     if (Array.isArray(result)) return result.length > 0 && result.every((item) => this.isReceipt(item));
     if (typeof result !== "string") return false;
-    const { id } = this.#turn.journal;
-    return this.#chosen?.has(result) || (result.startsWith(id) && MADE_ID_END.test(result.slice(id.length)));
+    return this.#chosen?.has(result) || turnOfArtifact(this.#turn.journal.id, result) !== undefined;
   }
 
   /** Writes whole content. `metadata` is the event's. */
@@ -197,11 +211,7 @@ export class ArtifactWriter {
   }
 
   #kept(cut: Cut): Task {
-    if (!cut.kept) {
-      const { artifacts, tail } = cut.task;
-      const begin = tail.findLastIndex((event) => beginsTurn(this.#turn.journal.eventStart, event));
-      cut.kept = foldArtifacts(artifacts, tail.slice(0, begin + 1));
-    }
+    cut.kept ??= this.asFound();
     return cut.kept;
   }
 

@@ -8,7 +8,7 @@ import type {
 } from "../agent/running-task.ts";
 import { type Content, copyJson, toParts } from "../protocol/content.ts";
 import { parseOwn } from "../protocol/json.ts";
-import type { Message, Part, Task } from "../protocol/types.ts";
+import type { Artifact, Message, Part, Task } from "../protocol/types.ts";
 import { isStreamed } from "./artifacts.ts";
 import { agentMessage } from "./events.ts";
 import { Ending, SkillEntry } from "./outcomes.ts";
@@ -40,6 +40,7 @@ export class TaskHandle extends ReceivedMessage implements RunningTask<object, u
   readonly #turn: Turn;
   readonly #historyJson: string;
   #history: Message[] | undefined;
+  #earlierArtifacts: Artifact[] | undefined;
   #memory: object | undefined;
   #steps: Steps | undefined;
 
@@ -63,6 +64,11 @@ export class TaskHandle extends ReceivedMessage implements RunningTask<object, u
   get history(): Message[] {
     this.#history ??= parseOwn<Message[]>(this.#historyJson);
     return this.#history;
+  }
+
+  get earlierArtifacts(): Artifact[] {
+    this.#earlierArtifacts ??= this.#turn.artifacts.asFound().artifacts ?? [];
+    return this.#earlierArtifacts;
   }
 
   get memory(): object {

@@ -3,6 +3,7 @@ import { stepCountIs, streamText } from "ai";
 import { describe, expect, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { agentTools, toModelMessages } from "../../src/integrations/ai-sdk/index.ts";
+import { memoryStore } from "../../src/server/index.ts";
 import { gate, startServer } from "../servers.ts";
 import { PNG, startConcierge } from "./concierge.ts";
 import { finish, mockModel, text, toolCall } from "./models.ts";
@@ -133,17 +134,41 @@ test("a conversation becomes the model's messages, with its files and without a 
   ]);
 });
 
-test("a question and its answer are both in the messages", async () => {
+test("what each turn wrote comes before its question, in this task and in later ones", async () => {
+  const seen = [];
   const { send } = await startServer({
-    run: async (task) =>
-      task.history.length === 1 ? task.ask("When?") : { data: await toModelMessages(task) },
+    async run(task) {
+      await task.artifact({}, `On ${task.text}`);
+      const messages = await toModelMessages(task);
+      seen.push(messages.map(({ role, content }) => `${role}: ${content.map(({ text }) => text)}`));
+      return task.history.length < 5 ? task.ask("And?") : task.fail("Broken");
+    },
   });
-  const { artifacts } = await send("May", { taskId: (await send("Book")).id });
-  expect(artifacts[0].parts[0].data.map(({ role, content }) => `${role}: ${content[0].text}`)).toEqual([
-    "user: Book",
-    "assistant: When?",
-    "user: May",
-  ]);
+  const { id: taskId, contextId } = await send("a");
+  await send("b", { taskId });
+  await send("c", { taskId });
+  await send("d", { contextId });
+  const first = ["user: a", "assistant: On a,And?", "user: b", "assistant: On b,And?", "user: c"];
+  expect(seen.slice(2)).toEqual([first, [...first, "user: d"]]);
+});
+
+test("a rerun is not shown what the try that was cut short had written", async () => {
+  const [store, cut] = [memoryStore(), gate()];
+  let tries = 0;
+  async function run(task) {
+    if (task.history.length === 1) return task.artifact({}, "Draft").then(() => task.ask("More?"));
+    if (tries++ > 0) return task.complete((await toModelMessages(task))[1].content.map(({ text }) => text));
+    await task.step("half", () => task.artifact({ artifactId: "mine" }, "Half"));
+    return new Promise(() => cut.open());
+  }
+  const start = () => startServer({ resumable: true, run }, { store });
+  const first = await start();
+  const { id } = await first.send("Write");
+  await first.submit("yes", { taskId: id });
+  await cut.opened;
+  await first.server.close({ grace: 0 });
+  const { message } = await (await connect((await start()).url)).task(id).result();
+  expect(message.parts).toEqual([{ text: "Draft" }, { text: "More?" }]);
 });
 
 describe("a remote agent as tools", () => {

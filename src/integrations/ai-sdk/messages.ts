@@ -4,9 +4,10 @@ import type { FilePart, ModelMessage, TextPart } from "ai";
 import mime from "mime";
 import type { RunningTask } from "../../agent/running-task.ts";
 import { joined } from "../../client/catch-up.ts";
+import { turnOfArtifact } from "../../engine/artifacts.ts";
 import { parseHttpUrl } from "../../protocol/origins.ts";
 import { isPaused } from "../../protocol/states.ts";
-import type { Message, Part, Task } from "../../protocol/types.ts";
+import type { Artifact, Message, Part, Task } from "../../protocol/types.ts";
 
 type Said = Pick<Message, "role" | "parts">;
 
@@ -31,24 +32,38 @@ function toModelParts(part: Part, mayDownload: boolean): (TextPart | FilePart)[]
   return text.trim() ? [{ type: "text", text }] : [];
 }
 
-/** An earlier task's messages, with its artifacts before its last word. Half an answer is not shown as one. */
-function saidIn({ history = [], artifacts = [], status: { state, message } }: Task): Said[] {
+/** A task's messages. Each turn ends with one of the agent's, which gains that turn's artifacts, or else the last does. */
+function withArtifacts(taskId: string, history: readonly Said[], artifacts: readonly Artifact[]): Said[] {
+  const ends = history.filter(({ role }) => role === "ROLE_AGENT");
+  const made = new Map<Said | undefined, Part[]>();
+  for (const { artifactId, parts } of artifacts) {
+    const end = ends[(turnOfArtifact(taskId, artifactId) ?? 0) - 1] ?? ends.at(-1);
+    made.set(end, (made.get(end) ?? []).concat(joined(parts)));
+  }
+  return history.map((said) => ({ role: said.role, parts: [...(made.get(said) ?? []), ...said.parts] }));
+}
+
+/** What was said in an earlier task. Half an answer is not shown as one. */
+function saidIn({ id, history = [], artifacts = [], status: { state, message } }: Task): Said[] {
   const before = history.filter(({ messageId }) => messageId !== message?.messageId);
-  if (state !== "TASK_STATE_COMPLETED" && state !== "TASK_STATE_REJECTED" && !isPaused(state)) return before;
-  const parts = [...artifacts.flatMap((artifact) => joined(artifact.parts)), ...(message?.parts ?? [])];
-  return [...before, { role: "ROLE_AGENT", parts }];
+  if (state === "TASK_STATE_COMPLETED" || state === "TASK_STATE_REJECTED" || isPaused(state))
+    return withArtifacts(id, [...before, { role: "ROLE_AGENT", parts: message?.parts ?? [] }], artifacts);
+  const pauses = before.filter(({ role }) => role === "ROLE_AGENT").length;
+  const whole = artifacts.filter(({ artifactId }) => (turnOfArtifact(id, artifactId) ?? Infinity) <= pauses);
+  return withArtifacts(id, before, whole);
 }
 
 /**
  * The `messages` for `streamText` or `generateText`: the caller's earlier tasks in this context, and then this task's
- * history. `limit` is the most earlier tasks, by default 50.
+ * turns. `limit` is the most earlier tasks, by default 50.
  */
 export async function toModelMessages(
-  task: Pick<RunningTask, "history" | "conversation">,
+  task: Pick<RunningTask, "id" | "history" | "earlierArtifacts" | "conversation">,
   { limit }: { limit?: number } = {},
 ): Promise<ModelMessage[]> {
   const earlier = limit === 0 ? [] : (await task.conversation({ limit })).flatMap(saidIn);
-  return [...earlier, ...task.history].flatMap(({ role, parts }, index): ModelMessage[] => {
+  const own = withArtifacts(task.id, task.history, task.earlierArtifacts);
+  return [...earlier, ...own].flatMap(({ role, parts }, index): ModelMessage[] => {
     const isUser = role === "ROLE_USER";
     // An earlier task's URL may have expired, and one failed download would fail every later task in the context.
     const content = parts.flatMap((part) => toModelParts(part, isUser && index >= earlier.length));
