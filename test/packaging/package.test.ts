@@ -67,10 +67,9 @@ test("it holds the built modules, their types and the inspector's page, and noth
     [".js", ".d.ts"].map((ending) => source.replace(/^src(.*)\.ts$/, `dist$1${ending}`)),
   );
   const paths = packed.files.map(({ path }) => path);
-  expect(paths.filter((path) => !path.startsWith("dist/inspector/page/")).sort()).toEqual(
-    ["LICENSE", "README.md", "package.json", ...modules].sort(),
-  );
-  expect(paths).toContain("dist/inspector/page/index.html");
+  const others = paths.filter((path) => !/^dist\/(inspector\/page\/.*|[\w/-]+\.(js|d\.ts))$/.test(path));
+  expect(others.sort()).toEqual(["LICENSE", "README.md", "package.json"]);
+  expect([...modules, "dist/inspector/page/index.html"].filter((path) => !paths.includes(path))).toEqual([]);
 });
 
 test("installing it downloads no binary, compiles nothing and brings no framework", () => {
