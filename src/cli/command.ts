@@ -1,7 +1,7 @@
 // What a command is. Its declaration is in the list, and its code is a file in commands/ that exports `run`.
 
 import type { Flags } from "./flags.ts";
-import type { Output } from "./output.ts";
+import type { Output } from "./terminal/output.ts";
 
 /** One flag. */
 export interface Flag {

@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { usageError } from "./failure.ts";
 import { readBytes } from "./files.ts";
-import { note } from "./terminal.ts";
+import { note } from "./terminal/text.ts";
 
 /** One file's settings. */
 export interface ConfigFile {

@@ -2,10 +2,10 @@
 
 import { MAX_TIMER_MS } from "../protocol/duration.ts";
 import { quote } from "../protocol/errors.ts";
+import { DEBUG_FLAGS } from "./catalog/shared-flags.ts";
 import type { Command, Flag } from "./command.ts";
 import { type ConfigFile, configFiles } from "./config-files.ts";
 import { usageError } from "./failure.ts";
-import { DEBUG_FLAGS } from "./shared-flags.ts";
 
 /** A flag as it stood on the command line. A switch has the value `"true"`. */
 export interface Given {

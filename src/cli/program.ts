@@ -2,13 +2,13 @@
 
 import { createRequire } from "node:module";
 import type * as Commander from "commander";
-import { CATALOG, COMMANDS, GROUPS } from "./catalog.ts";
+import { CATALOG, COMMANDS, GROUPS } from "./catalog/catalog.ts";
+import { AGENT_FLAGS } from "./catalog/shared-flags.ts";
 import { type Command, type Flag, namesOf } from "./command.ts";
 import { usageError } from "./failure.ts";
 import { Flags, flagsOf, type Given } from "./flags.ts";
-import { Output } from "./output.ts";
 import { manifest } from "./package.ts";
-import { AGENT_FLAGS } from "./shared-flags.ts";
+import { Output } from "./terminal/output.ts";
 
 // Importing a CommonJS package makes Node start a lexer, which would be a fifth of the time that the help takes.
 const {

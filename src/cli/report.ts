@@ -6,8 +6,8 @@ import { isObject } from "../protocol/json.ts";
 import { StoreError } from "../store/contract.ts";
 import { EXIT_STATUS, Failure, Hinted, messageOf } from "./failure.ts";
 import type { Flags } from "./flags.ts";
-import { safeJson } from "./output.ts";
-import { safeText, tell } from "./terminal.ts";
+import { safeJson } from "./terminal/output.ts";
+import { safeText, tell } from "./terminal/text.ts";
 
 /** What is known of the run that failed. It has no `flags` when they could not be read. */
 export interface FailedRun {

@@ -12,7 +12,7 @@ import type { Incoming } from "../protocol/incoming.ts";
 import { createPush, type Push } from "../push/push.ts";
 import type { Store } from "../store/contract.ts";
 import { ServerTelemetry } from "../telemetry/server.ts";
-import { type Access, createGuard } from "./access.ts";
+import { type Access, createGuard } from "./access/access.ts";
 import { Addresses, isLoopback } from "./addresses.ts";
 import { type Agents, prepareAgents } from "./agents.ts";
 import { Cards } from "./cards.ts";

@@ -6,7 +6,7 @@ import type { AgentCard } from "../protocol/card-types.ts";
 import { type Duration, toMilliseconds } from "../protocol/duration.ts";
 import { quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
-import type { AccessOptions } from "./access-options.ts";
+import type { AccessOptions } from "./access/options.ts";
 
 /** The fields of an extended card that take the place of the public card's. Addresses and security stay the server's. */
 export type CardChanges = Partial<

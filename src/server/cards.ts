@@ -20,7 +20,7 @@ import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { check } from "../protocol/read.ts";
 import { mergedCard } from "../protocol/v03/card.ts";
 import { type ProtocolVersion, V03 } from "../protocol/v03/names.ts";
-import type { Access } from "./access.ts";
+import type { Access } from "./access/access.ts";
 import type { CardChanges, CardSettings } from "./cards-options.ts";
 
 /** What an agent's cards are made from. */

@@ -11,7 +11,7 @@ import { invalidParams, quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import type { WireLimits } from "../protocol/limits.ts";
 import { type ProtocolVersion, V03 } from "../protocol/v03/names.ts";
-import { optionalCertificates } from "./access-grpc.ts";
+import { optionalCertificates } from "./access/grpc.ts";
 
 /** Keys and certificates, in PEM. */
 export interface GrpcTls {

@@ -21,7 +21,7 @@ export { type MemoryStoreOptions, memoryStore } from "../store/memory.ts";
 export type { PostgresPool, PostgresStoreOptions } from "../store/postgres/address.ts";
 export { postgresStore } from "../store/postgres/store.ts";
 export { sqliteStore } from "../store/sqlite/store.ts";
-export type { Attempt, Visible, Visitor } from "./access-options.ts";
+export type { Attempt, Visible, Visitor } from "./access/options.ts";
 export type { Agents } from "./agents.ts";
 export type { ResumeOptions } from "./assembly.ts";
 export type { CardChanges, ExtendedCardRequest } from "./cards-options.ts";

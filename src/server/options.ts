@@ -8,7 +8,7 @@ import { PROTOCOL_VERSION } from "../protocol/names.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { type ProtocolVersion, V03 } from "../protocol/v03/names.ts";
 import type { PushOptions } from "../push/push.ts";
-import { ACCESS_KEYS, type AccessOptions } from "./access-options.ts";
+import { ACCESS_KEYS, type AccessOptions } from "./access/options.ts";
 import type { AddressOptions } from "./addresses.ts";
 import { CARD_KEYS, type CardOptions } from "./cards-options.ts";
 import { isLogLevel, jsonLogger, type LogLevel } from "./logger.ts";

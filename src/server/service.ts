@@ -21,7 +21,7 @@ import { readRequest } from "../protocol/read.ts";
 import type { SendMessageRequest } from "../protocol/types.ts";
 import type { ProtocolVersion } from "../protocol/v03/names.ts";
 import type { Push } from "../push/push.ts";
-import type { Access } from "./access.ts";
+import type { Access } from "./access/access.ts";
 import type { Cards } from "./cards.ts";
 import { activateExtensions } from "./extensions.ts";
 import { toSafeError } from "./safe-errors.ts";

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../src/cli/catalog.ts";
+import { COMMANDS } from "../../src/cli/catalog/catalog.ts";
 import { tempFolder } from "../servers.ts";
 import { startParleyAgent } from "./agents.ts";
 import { parley } from "./run.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../src/cli/catalog.ts";
+import { COMMANDS } from "../../src/cli/catalog/catalog.ts";
 import { namesOf } from "../../src/cli/command.ts";
 import { flagsOf } from "../../src/cli/flags.ts";
 import { PAGES, samplesOf, tokensOf } from "./pages.ts";

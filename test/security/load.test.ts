@@ -1,7 +1,7 @@
 // Rate limits and caps.
 
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { addressOf, rateLimiter } from "../../src/server/access-rate.ts";
+import { addressOf, rateLimiter } from "../../src/server/access/rate.ts";
 import { apiKey } from "../../src/server/index.ts";
 import { gate, message, rpcClient, startServer } from "../servers.ts";
 import { incomingOf } from "./calls.ts";

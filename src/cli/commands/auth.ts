@@ -7,16 +7,16 @@ import { discover } from "../../client/discovery.ts";
 import type { AgentCard } from "../../protocol/card-types.ts";
 import { A2AError } from "../../protocol/errors.ts";
 import { parseHttpUrl } from "../../protocol/origins.ts";
-import { awaitBrowser } from "../browser-login.ts";
+import { awaitBrowser } from "../calling/browser-login.ts";
+import { connectOptions } from "../calling/connect.ts";
+import { secretsFor, whereTo } from "../calling/credentials.ts";
+import { type Login, loginPath, saveLogin } from "../calling/logins.ts";
+import { agentReference, type Reference } from "../calling/reference.ts";
 import type { Invocation } from "../command.ts";
-import { connectOptions } from "../connect.ts";
-import { secretsFor, whereTo } from "../credentials.ts";
 import { Hinted, messageOf, usageError } from "../failure.ts";
 import type { Flags } from "../flags.ts";
-import { type Login, loginPath, saveLogin } from "../logins.ts";
-import { agentReference, type Reference } from "../reference.ts";
 import { inFlags } from "../report.ts";
-import { note, shellWord, tell } from "../terminal.ts";
+import { note, shellWord, tell } from "../terminal/text.ts";
 
 type Provider = Pick<OAuthClient, "issuer" | "tokenUrl"> & {
   authorizationUrl?: string;

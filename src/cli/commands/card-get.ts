@@ -1,12 +1,12 @@
 import { discover } from "../../client/discovery.ts";
 import type { AgentCard } from "../../protocol/card-types.ts";
 import { A2AError } from "../../protocol/errors.ts";
+import { connectOptions, explainRefusal, withAgent } from "../calling/connect.ts";
+import { agentReference } from "../calling/reference.ts";
 import type { Invocation } from "../command.ts";
-import { connectOptions, explainRefusal, withAgent } from "../connect.ts";
 import { Failure } from "../failure.ts";
-import { agentReference } from "../reference.ts";
-import { showCard } from "../render-card.ts";
-import { note, tell } from "../terminal.ts";
+import { showCard } from "../terminal/card-view.ts";
+import { note, tell } from "../terminal/text.ts";
 
 /** Lists a card's faults on standard error, and fails if any is more than a warning. */
 async function validate(json: unknown, cardUrl: string | undefined): Promise<void> {

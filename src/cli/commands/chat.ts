@@ -5,19 +5,19 @@ import type { RemoteAgent } from "../../client/agent.ts";
 import type { SendOptions } from "../../client/options.ts";
 import { A2AError } from "../../protocol/errors.ts";
 import type { Part } from "../../protocol/types.ts";
-import { TurnView } from "../chat-view.ts";
+import { deadline, withAgent } from "../calling/connect.ts";
+import { follow, outcomeOf } from "../calling/follow.ts";
+import { messageOptions } from "../calling/message-options.ts";
+import { messageParts } from "../calling/message-parts.ts";
+import { nextCommand, taskCommand } from "../calling/next-command.ts";
 import type { Invocation } from "../command.ts";
-import { deadline, withAgent } from "../connect.ts";
 import { usageError } from "../failure.ts";
 import type { Flags } from "../flags.ts";
-import { follow, outcomeOf } from "../follow.ts";
-import { messageOptions } from "../message-options.ts";
-import { messageParts } from "../message-parts.ts";
-import { nextCommand, taskCommand } from "../next-command.ts";
-import { Output } from "../output.ts";
-import { type Prompting, typedMessages } from "../prompt.ts";
 import { explain } from "../report.ts";
-import { note, paint, type Style, safeLine, shellWord, tell } from "../terminal.ts";
+import { TurnView } from "../terminal/chat-view.ts";
+import { Output } from "../terminal/output.ts";
+import { type Prompting, typedMessages } from "../terminal/prompt.ts";
+import { note, paint, type Style, safeLine, shellWord, tell } from "../terminal/text.ts";
 
 const HELP = [
   "/file PATH  attach a file to the next message",

@@ -1,18 +1,18 @@
 import { type CheckOptions, checkAgent, checkCard, type Report, toJUnit } from "../../check/index.ts";
 import { exchangeLines } from "../../check/junit.ts";
 import { VERSION_HEADER } from "../../protocol/names.ts";
+import { connectOptions, explainRefusal } from "../calling/connect.ts";
+import { whereTo } from "../calling/credentials.ts";
+import { messageParts } from "../calling/message-parts.ts";
+import { agentReference, pathIn, type Reference, resolveReference } from "../calling/reference.ts";
+import { trustOf } from "../calling/trust.ts";
 import type { Invocation } from "../command.ts";
-import { connectOptions, explainRefusal } from "../connect.ts";
-import { whereTo } from "../credentials.ts";
 import { EXIT_STATUS, usageError } from "../failure.ts";
 import { readBytes } from "../files.ts";
 import type { Flags } from "../flags.ts";
-import { messageParts } from "../message-parts.ts";
-import { agentReference, pathIn, type Reference, resolveReference } from "../reference.ts";
-import { showReport } from "../render-report.ts";
 import { inFlags } from "../report.ts";
-import { note, paint, safeLine, warn } from "../terminal.ts";
-import { trustOf } from "../trust.ts";
+import { showReport } from "../terminal/report-view.ts";
+import { note, paint, safeLine, warn } from "../terminal/text.ts";
 
 const INTERRUPTED = 130;
 

@@ -1,6 +1,6 @@
+import { savedLogins } from "../calling/logins.ts";
 import type { Flag, Invocation } from "../command.ts";
 import type { Flags } from "../flags.ts";
-import { savedLogins } from "../logins.ts";
 
 const MASK = "***";
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { defineAgent } from "../../agent/definition.ts";
 import { serve } from "../../server/index.ts";
-import { serveOptions } from "../agent-file.ts";
 import type { Invocation } from "../command.ts";
+import { serveOptions } from "../project/agent-file.ts";
 
-import { note } from "../terminal.ts";
+import { note } from "../terminal/text.ts";
 
 const WORDS = ["ping", "ask", "count", "slow", "data", "file", "auth", "fail", "reject"];
 

@@ -3,15 +3,15 @@ import { deferred } from "../../engine/deferred.ts";
 import { DevServer, describeThrown } from "../../inspector/dev-server.ts";
 import type { LogFields, Logger } from "../../protocol/logger.ts";
 import { closeOnSignal } from "../../server/signals.ts";
-import { serveOptions } from "../agent-file.ts";
+import { credentialsOf } from "../calling/credentials.ts";
+import { resolveReference } from "../calling/reference.ts";
 import type { Invocation } from "../command.ts";
-import { credentialsOf } from "../credentials.ts";
 import { messageOf } from "../failure.ts";
 import { readText } from "../files.ts";
 import type { Flags } from "../flags.ts";
-import { resolveReference } from "../reference.ts";
-import { Reloader } from "../reloader.ts";
-import { type Style, safeText, tell } from "../terminal.ts";
+import { serveOptions } from "../project/agent-file.ts";
+import { Reloader } from "../project/reloader.ts";
+import { type Style, safeText, tell } from "../terminal/text.ts";
 
 /** A log for a person at a terminal, unless the file sets its own. */
 function terminalLogger(flags: Flags): Logger {

@@ -9,8 +9,8 @@ import type { Invocation } from "../command.ts";
 import { Failure, messageOf, usageError } from "../failure.ts";
 import { createFile, createFolder } from "../files.ts";
 import { manifest, PACKAGE_URL } from "../package.ts";
-import { projectFiles } from "../project-files.ts";
-import { shellWord } from "../terminal.ts";
+import { projectFiles } from "../project/project-files.ts";
+import { shellWord } from "../terminal/text.ts";
 
 /**
  * Packs the running package. A link to it would break when the project moves, or when npx clears its cache.

@@ -1,8 +1,8 @@
 import { Inspector } from "../../inspector/inspector.ts";
 import { closeOnSignal } from "../../server/signals.ts";
+import { connectOptions } from "../calling/connect.ts";
+import { agentReference } from "../calling/reference.ts";
 import type { Invocation } from "../command.ts";
-import { connectOptions } from "../connect.ts";
-import { agentReference } from "../reference.ts";
 
 /** `parley inspect`. An agent that is down or refuses is the page's to show, so nothing is called yet. */
 export async function run({ flags, output }: Invocation): Promise<void> {

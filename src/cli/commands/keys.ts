@@ -5,10 +5,10 @@ import { parseCard } from "../../card/parse.ts";
 import { generateSigningKey, publicKeys, SIGNING_ALGORITHMS, signCard } from "../../card/sign.ts";
 import { acceptCard } from "../../card/verify.ts";
 import { parseHttpUrl } from "../../protocol/origins.ts";
+import { trustOf } from "../calling/trust.ts";
 import type { Invocation } from "../command.ts";
 import { createFile, readBytes, readText, writeFailure } from "../files.ts";
-import { describeSignature } from "../render-card.ts";
-import { trustOf } from "../trust.ts";
+import { describeSignature } from "../terminal/card-view.ts";
 
 const readCardFile = (path: string): object => parseCard(readBytes(path, "the card", "CARD_NOT_FOUND"), path);
 const asFile = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;

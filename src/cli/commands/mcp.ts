@@ -1,10 +1,10 @@
 import { serveMcp } from "../../integrations/mcp/serve.ts";
 import { closeOnSignal } from "../../server/signals.ts";
+import { connectAgent } from "../calling/connect.ts";
 import type { Command, Run } from "../command.ts";
-import { connectAgent } from "../connect.ts";
 import { usageError } from "../failure.ts";
 import { Flags } from "../flags.ts";
-import { tell } from "../terminal.ts";
+import { tell } from "../terminal/text.ts";
 
 /** Each agent's flags. A secret belongs to the `-a` before it, so that no agent is sent another's. */
 function flagsByAgent(command: Command, flags: Flags): Flags[] {

@@ -3,10 +3,10 @@
 import type { RemoteAgent } from "../../client/agent.ts";
 import { A2AError } from "../../protocol/errors.ts";
 import type { TaskPushNotificationConfig } from "../../protocol/types.ts";
+import { withAgent } from "../calling/connect.ts";
+import { taskIdOf, webhookOf } from "../calling/message-options.ts";
 import type { Invocation } from "../command.ts";
-import { withAgent } from "../connect.ts";
-import { taskIdOf, webhookOf } from "../message-options.ts";
-import type { Output } from "../output.ts";
+import type { Output } from "../terminal/output.ts";
 
 function call<Result>(
   { flags }: Invocation,

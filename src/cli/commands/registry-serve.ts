@@ -1,7 +1,7 @@
 import { apiKeysFromEnvironment } from "../../auth/server/api-key.ts";
 import { serveRegistry } from "../../registry/serve.ts";
+import { trustOf } from "../calling/trust.ts";
 import type { Invocation } from "../command.ts";
-import { trustOf } from "../trust.ts";
 
 /** `parley registry serve` */
 export async function run({ flags, output }: Invocation): Promise<void> {

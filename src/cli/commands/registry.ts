@@ -2,13 +2,13 @@ import type { CallOptions } from "../../client/options.ts";
 import { A2AError } from "../../protocol/errors.ts";
 import { connectRegistry, type Registry } from "../../registry/client.ts";
 import { MAX_PAGE_SIZE, type RegistryEntry } from "../../registry/entry.ts";
+import { connectOptions, explainRefusal } from "../calling/connect.ts";
+import { resolveReference } from "../calling/reference.ts";
 import type { Invocation } from "../command.ts";
-import { connectOptions, explainRefusal } from "../connect.ts";
 import { Hinted, usageError } from "../failure.ts";
 import type { Flags } from "../flags.ts";
-import type { Output } from "../output.ts";
-import { resolveReference } from "../reference.ts";
-import { warn } from "../terminal.ts";
+import type { Output } from "../terminal/output.ts";
+import { warn } from "../terminal/text.ts";
 
 async function withRegistry<Result>(
   flags: Flags,

@@ -1,13 +1,13 @@
 import { newId } from "../../protocol/ids.ts";
+import { withAgent } from "../calling/connect.ts";
+import { follow } from "../calling/follow.ts";
+import { idOf, messageOptions, webhookOf } from "../calling/message-options.ts";
+import { messageParts } from "../calling/message-parts.ts";
 import type { Invocation } from "../command.ts";
-import { withAgent } from "../connect.ts";
 import { usageError } from "../failure.ts";
 import type { Flags } from "../flags.ts";
-import { follow } from "../follow.ts";
-import { idOf, messageOptions, webhookOf } from "../message-options.ts";
-import { messageParts } from "../message-parts.ts";
-import { showMessage } from "../render.ts";
-import { note } from "../terminal.ts";
+import { showMessage } from "../terminal/task-view.ts";
+import { note } from "../terminal/text.ts";
 
 /** `--async` may come from a setting, which `--wait` and `--stream` then override. */
 function returnsAtOnce(flags: Flags): boolean {

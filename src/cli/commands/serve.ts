@@ -1,6 +1,6 @@
 import { serve } from "../../server/index.ts";
-import { loadAgentFile, serveOptions } from "../agent-file.ts";
 import type { Invocation } from "../command.ts";
+import { loadAgentFile, serveOptions } from "../project/agent-file.ts";
 
 /** `parley serve` */
 export async function run({ args: [file = ""], flags, output }: Invocation): Promise<void> {

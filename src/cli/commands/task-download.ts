@@ -1,15 +1,15 @@
 import { isTerminal } from "../../protocol/states.ts";
 import { AddressGuard } from "../../push/address-guard.ts";
 import { GuardedHttp } from "../../push/guarded-http.ts";
+import { withAgent } from "../calling/connect.ts";
+import { taskIdOf } from "../calling/message-options.ts";
+import { savePart } from "../calling/save-artifacts.ts";
 import type { Invocation } from "../command.ts";
-import { withAgent } from "../connect.ts";
 import { messageOf, usageError } from "../failure.ts";
 import { createFolder } from "../files.ts";
 import type { Flags } from "../flags.ts";
-import { taskIdOf } from "../message-options.ts";
-import { showIdentity, stateName } from "../render.ts";
-import { savePart } from "../save-artifacts.ts";
-import { note, tell, warn } from "../terminal.ts";
+import { showIdentity, stateName } from "../terminal/task-view.ts";
+import { note, tell, warn } from "../terminal/text.ts";
 
 const FILE_TIMEOUT_MS = 5 * 60_000;
 

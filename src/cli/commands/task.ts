@@ -3,14 +3,13 @@
 import { A2AError } from "../../protocol/errors.ts";
 import { isActive, isPaused, isTerminal } from "../../protocol/states.ts";
 import type { ListTasksRequest, Task, TaskState } from "../../protocol/types.ts";
+import { withAgent } from "../calling/connect.ts";
+import { follow, reportTask } from "../calling/follow.ts";
+import { idOf, metadataOf, taskIdOf } from "../calling/message-options.ts";
 import type { Invocation } from "../command.ts";
-import { withAgent } from "../connect.ts";
-
 import type { Flags } from "../flags.ts";
-import { follow, reportTask } from "../follow.ts";
-import { idOf, metadataOf, taskIdOf } from "../message-options.ts";
-import { showIdentity, showTask } from "../render.ts";
-import { note, shellWord } from "../terminal.ts";
+import { showIdentity, showTask } from "../terminal/task-view.ts";
+import { note, shellWord } from "../terminal/text.ts";
 
 /** `parley task get` */
 export async function get(invocation: Invocation): Promise<void> {

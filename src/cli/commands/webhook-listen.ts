@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { createReceiver } from "../../push/receiver.ts";
 import { listen } from "../../server/listen.ts";
 import type { Invocation } from "../command.ts";
-import { Output } from "../output.ts";
-import { eventPrinter } from "../render.ts";
-import { shellWord, tell } from "../terminal.ts";
+import { Output } from "../terminal/output.ts";
+import { eventPrinter } from "../terminal/task-view.ts";
+import { shellWord, tell } from "../terminal/text.ts";
 
 /** `parley webhook listen` */
 export async function run({ flags }: Invocation): Promise<void> {
