@@ -10,6 +10,10 @@ import { Verbatim } from "./verbatim.tsx";
 /** Some inputs cost marked quadratic time, so longer text is shown as it is. */
 const MAX_TEXT = 300_000;
 const MAX_BLOCK = 20_000;
+const MAX_EMPHASIS_MARKS = 2000;
+
+const isCostly = (source: string): boolean =>
+  source.length > MAX_BLOCK || source.split(/[*_]+/).length > MAX_EMPHASIS_MARKS;
 
 const escapeHtml = (text: string): string =>
   text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -64,8 +68,10 @@ function renderBlocks(
     .filter(({ type }) => type !== "space" && type !== "def")
     .map(({ type, raw }) => {
       const source = definitions && type !== "code" && raw.includes("]") ? `${definitions}\n\n${raw}` : raw;
-      const isTooLong = type !== "code" && source.length > MAX_BLOCK;
-      return [source, known.get(source) ?? (isTooLong ? plain(raw) : renderBlock(source))];
+      return [
+        source,
+        known.get(source) ?? (type !== "code" && isCostly(source) ? plain(raw) : renderBlock(source)),
+      ];
     });
 }
 

@@ -46,10 +46,10 @@ async function search(
 function EntryView({ entry, narrow }: { entry: Entry; narrow(filters: Search): void }): JSX.Element {
   const url = parseHttpUrl(entry.cardUrl);
   const command = url && `parley inspect -a ${shellWord(url.href)}`;
-  const signature = text(isObject(entry.signature) ? entry.signature.status : entry.signature);
-  const problems = list(entry.problems).map((problem) =>
-    isObject(problem) ? `${text(problem.path)} ${text(problem.message)}` : text(problem),
-  );
+  const signature = text(entry.signature);
+  const problems = list(entry.problems)
+    .filter(isObject)
+    .map(({ path, message }) => `${text(path)} ${text(message)}`);
   return (
     <article class="panel tile">
       <header>
