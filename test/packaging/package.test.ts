@@ -67,7 +67,9 @@ test("it holds the built modules, their types and the inspector's page, and noth
     [".js", ".d.ts"].map((ending) => source.replace(/^src(.*)\.ts$/, `dist$1${ending}`)),
   );
   const paths = packed.files.map(({ path }) => path);
-  const others = paths.filter((path) => !/^dist\/(inspector\/page\/.*|[\w/-]+\.(js|d\.ts))$/.test(path));
+  const others = paths.filter(
+    (path) => !/^dist\/(inspector\/page\/.*|.*(?<!\.test)\.(js|d\.ts))$/.test(path),
+  );
   expect(others.sort()).toEqual(["LICENSE", "README.md", "package.json"]);
   expect([...modules, "dist/inspector/page/index.html"].filter((path) => !paths.includes(path))).toEqual([]);
 });
