@@ -10,6 +10,7 @@ import {
   type WireErrorCode,
 } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
+import { retryAfterMs } from "../protocol/retry-after.ts";
 import type { JsonObject } from "../protocol/types.ts";
 import { codeOfV03Type } from "../protocol/v03/errors.ts";
 import { invalidResponse, printable } from "./client-errors.ts";
@@ -51,13 +52,6 @@ function codeOfStatus(status: number, fromAgent: boolean): ErrorCode {
 export function codeOfDetails(details: readonly JsonObject[]): WireErrorCode | undefined {
   const reasons = details.map((detail) => (detail["@type"] === ERROR_INFO ? String(detail.reason) : ""));
   return reasons.find(isWireErrorCode);
-}
-
-/** A `Retry-After` value in milliseconds. */
-export function retryAfterMs(header: unknown): number | undefined {
-  if (typeof header !== "string") return undefined;
-  const wait = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
 
 /** The error that a response or a frame holds: by its `reason`, then its 0.3 name or JSON-RPC code, and its status last. */

@@ -1,13 +1,12 @@
 // The forms of a card that signatures cover (§8.4.1), derived from the field table.
 
 import canonicalize from "canonicalize";
-import { FIELDS, type Field, fieldsOf, type MessageName, snakeCase } from "../protocol/fields.ts";
+import { type Field, fieldsOf, isMessage, type MessageName, snakeCase } from "../protocol/fields.ts";
 import { isObject } from "../protocol/json.ts";
+import { unicodeEscape } from "../protocol/unicode-escape.ts";
 
 /** A card as JSON, of any version. */
 export type CardJson = Record<string, unknown>;
-
-const isMessage = (type: string): type is MessageName => Object.hasOwn(FIELDS, type);
 
 function defaultOf({ shape, type }: Field): unknown {
   if (shape === "list") return [];
@@ -88,5 +87,5 @@ export function canonicalJson(value: unknown): string {
 export function pythonJson(canonical: string): string {
   return canonical
     .replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[\d.e+-]+/g, (token) => (/^-?\d+$/.test(token) ? `${token}.0` : token))
-    .replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    .replace(/[^ -~]/g, unicodeEscape);
 }

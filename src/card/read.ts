@@ -3,7 +3,7 @@
 
 import type { AgentCard, AgentSkill } from "../protocol/card-types.ts";
 import { quote } from "../protocol/errors.ts";
-import { FIELDS, type Field, fieldsOf, type MessageName, snakeCase } from "../protocol/fields.ts";
+import { FIELDS, type Field, fieldsOf, isMessage, type MessageName, snakeCase } from "../protocol/fields.ts";
 import { isObject } from "../protocol/json.ts";
 import { WIRE_LIMITS } from "../protocol/limits.ts";
 import { essence } from "../protocol/media-types.ts";
@@ -49,7 +49,6 @@ const SCHEME_FIELDS = new Map([
   ["mutualtls", "mtlsSecurityScheme"],
 ]);
 
-const isMessage = (type: string): type is MessageName => type in FIELDS;
 const isScalar = (type: string): type is keyof typeof SCALARS => type in SCALARS;
 
 class CardReader {

@@ -2,7 +2,7 @@
 
 import type { Traffic, TransportTarget } from "../bindings/transport.ts";
 import { ERROR_INFO, ERRORS, type ErrorRow, isWireErrorCode, quote } from "../protocol/errors.ts";
-import { ENUMS, FIELDS, fieldsOf, type MessageName, snakeCase } from "../protocol/fields.ts";
+import { ENUMS, fieldsOf, isMessage, type MessageName, snakeCase } from "../protocol/fields.ts";
 import { isObject } from "../protocol/json.ts";
 import { WIRE_LIMITS } from "../protocol/limits.ts";
 import { OPERATIONS } from "../protocol/operations.ts";
@@ -20,8 +20,6 @@ const GRPC_CODES: Readonly<Record<string, number>> = {
   FAILED_PRECONDITION: 9,
   INTERNAL: 13,
 };
-
-const isMessage = (type: string): type is MessageName => type in FIELDS;
 
 /** The JSON object in a piece of traffic, if it holds one. */
 export function bodyOf(traffic: Traffic | undefined): Record<string, unknown> | undefined {

@@ -1,5 +1,6 @@
 // A report as JUnit XML, which CI systems show as test results.
 
+import { unicodeEscape } from "../protocol/unicode-escape.ts";
 import type { Finding, Report, Wire } from "./report.ts";
 
 /** What XML 1.0 cannot hold even as a reference, and what drives a terminal or reorders text. */
@@ -7,7 +8,7 @@ const UNSAFE = /(?![\t\n])[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\uf
 
 function text(value: string): string {
   return value
-    .replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .replace(UNSAFE, unicodeEscape)
     .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 

@@ -1,5 +1,7 @@
 // The failures that are the command's own (CLI specification, Appendix D).
 
+import { messageOf } from "../protocol/errors.ts";
+
 /** Each code, without its prefix `A2ACLI_ERR_`, and its exit status. */
 export const EXIT_STATUS = {
   INTERNAL: 1,
@@ -43,6 +45,3 @@ export class Hinted extends Error {
 /** The failure for a wrong command line. Without a hint, it points at the command's help. */
 export const usageError = (message: string, hint?: string): Failure =>
   new Failure("USAGE", message, { hint });
-
-/** What was thrown, in words. */
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

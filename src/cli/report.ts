@@ -1,10 +1,10 @@
 // Tells of a failure: as an envelope under `-o json`, and otherwise in words (CLI specification §11.4).
 
 import { isCardMissing } from "../client/card-missing.ts";
-import { A2AError, ERRORS, type ErrorCode, isWireErrorCode } from "../protocol/errors.ts";
+import { A2AError, ERRORS, type ErrorCode, isWireErrorCode, messageOf } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import { StoreError } from "../store/contract.ts";
-import { EXIT_STATUS, Failure, Hinted, messageOf } from "./failure.ts";
+import { EXIT_STATUS, Failure, Hinted } from "./failure.ts";
 import type { Flags } from "./flags.ts";
 import { safeJson } from "./terminal/output.ts";
 import { safeText, tell } from "./terminal/text.ts";

@@ -169,3 +169,6 @@ export const FIELDS: FieldTable = {
 export function fieldsOf(name: MessageName): [string, Field][] {
   return Object.entries<Field>(FIELDS[name]);
 }
+
+/** Whether a field's type is a message of the table. */
+export const isMessage = (type: string): type is MessageName => Object.hasOwn(FIELDS, type);

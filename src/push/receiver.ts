@@ -5,6 +5,7 @@ import { quote } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
 import { WIRE_LIMITS, type WireLimits } from "../protocol/limits.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
+import { parseHttpUrl } from "../protocol/origins.ts";
 import type { StreamResponse } from "../protocol/types.ts";
 import { DELIVERY_ID_HEADER, TOKEN_HEADERS } from "./headers.ts";
 import { closedMailbox, type Mailbox, OpenMailbox } from "./mailbox.ts";
@@ -127,7 +128,7 @@ export function createReceiver(options: ReceiverOptions): Receiver {
 function checkOptions(options: ReceiverOptions): void {
   refuseUnknownKeys(options, OPTION_NAMES, "createReceiver");
   const { url, token, onEvent } = options;
-  if (url !== undefined && !(URL.canParse(url) && /^https?:$/.test(new URL(url).protocol))) {
+  if (url !== undefined && !parseHttpUrl(String(url))) {
     throw new TypeError(`A receiver's url must be an http or https URL, not ${quote(String(url))}`);
   }
   if (onEvent && !token) throw new TypeError("onEvent needs a token, or anyone could post events to it");

@@ -3,6 +3,7 @@
 import type { Exchange } from "../bindings/http/exchange.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import type { Incoming } from "../protocol/incoming.ts";
+import { parseHttpUrl } from "../protocol/origins.ts";
 import { type Cors, refuseOtherSites } from "./cors.ts";
 
 /** The options that say where callers find the server. */
@@ -27,9 +28,8 @@ export function isLoopback(host: string): boolean {
 const trimSlashes = (text: string): string => text.replace(/\/+$/, "");
 
 function readPublicUrl(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && /^https?:$/.test(url.protocol) && !(url.username || url.password || url.search || url.hash))
-    return url;
+  const url = parseHttpUrl(String(text));
+  if (url && !(url.username || url.password || url.search || url.hash)) return url;
   throw new TypeError(
     "publicUrl must be an http or https URL with no credentials or query, such as https://example.com/bots",
   );

@@ -4,6 +4,7 @@ import { constants } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { ServerOptions as HttpsOptions } from "node:https";
+import { messageOf } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import { isLoopback } from "./addresses.ts";
 
@@ -68,7 +69,7 @@ async function createHttps({ key, cert, ca }: TlsOptions, handler: RequestListen
     return https.createServer(options, withHsts(handler));
   } catch (cause) {
     throw new TypeError(
-      `tls must hold a key and its certificate as PEM text, not their paths (${cause instanceof Error ? cause.message : cause})`,
+      `tls must hold a key and its certificate as PEM text, not their paths (${messageOf(cause)})`,
       { cause },
     );
   }

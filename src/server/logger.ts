@@ -1,6 +1,7 @@
 // The default log: one line of JSON for each entry, on standard error.
 
 import type { LogFields, Logger } from "../protocol/logger.ts";
+import { unicodeEscape } from "../protocol/unicode-escape.ts";
 
 const LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 
@@ -42,10 +43,7 @@ function write(level: LogLevel, { err, ...fields }: LogFields, msg: string): voi
     ...fields,
     err: err === undefined ? undefined : describe(err),
   };
-  const line = JSON.stringify(entry).replace(
-    LEFT_BY_JSON,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  const line = JSON.stringify(entry).replace(LEFT_BY_JSON, unicodeEscape);
   // Unlike a bare write, `console` survives a closed pipe.
   console.error("%s", line);
 }

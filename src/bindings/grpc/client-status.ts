@@ -2,9 +2,10 @@
 
 import { type StatusObject, status } from "@grpc/grpc-js";
 import { A2AError, type ErrorCode } from "../../protocol/errors.ts";
+import { retryAfterMs } from "../../protocol/retry-after.ts";
 import { codeOfV03Type } from "../../protocol/v03/errors.ts";
 import { connectionLost, invalidResponse, notSent, printable, tooLarge } from "../client-errors.ts";
-import { codeOfDetails, retryAfterMs } from "../client-refusals.ts";
+import { codeOfDetails } from "../client-refusals.ts";
 import { detailsOf } from "./status.ts";
 
 /** What a status means when the agent names no error. */

@@ -12,7 +12,7 @@ import {
   type ServiceError,
   type StatusObject,
 } from "@grpc/grpc-js";
-import { A2AError, quote } from "../../protocol/errors.ts";
+import { A2AError, messageOf, quote } from "../../protocol/errors.ts";
 import { OPERATIONS, type OperationName } from "../../protocol/operations.ts";
 import { isLoopback } from "../../protocol/origins.ts";
 import { readRequest } from "../../protocol/read.ts";
@@ -168,7 +168,7 @@ class GrpcTransport implements Transport {
     try {
       message = response.decode(bytes, this.#target.limits.depth);
     } catch (fault) {
-      throw invalidResponse(this.#url, `a message that ${fault instanceof Error ? fault.message : fault}`);
+      throw invalidResponse(this.#url, `a message that ${messageOf(fault)}`);
     }
     call.report?.({ type: "frame", body: JSON.stringify(message) });
     return this.#target.version === V03 ? responseFromV03(operation, message, "proto") : message;

@@ -1,6 +1,7 @@
 // Protobuf bytes straight from and to ProtoJSON values, as a schema's table describes them.
 
 import protobuf, { type Reader, type Writer } from "protobufjs/minimal.js";
+import { messageOf } from "../../protocol/errors.ts";
 import { WIRE_LIMITS } from "../../protocol/limits.ts";
 import type { Json, JsonObject } from "../../protocol/types.ts";
 import type { ProtoField, Schema } from "./schema.ts";
@@ -231,7 +232,7 @@ export function codecOf(schema: Schema, type: string): Codec {
 
 function describeFault(fault: unknown, size: number, depth: number): string {
   if (fault instanceof TooDeep) return `holds JSON that is nested deeper than the limit of ${depth}`;
-  const reason = fault instanceof Error ? fault.message : String(fault);
+  const reason = messageOf(fault);
   return reason.startsWith("index out of range")
     ? `is truncated protobuf: a field runs past the end of its message, of ${size} bytes in all`
     : `is not valid protobuf: ${reason}`;

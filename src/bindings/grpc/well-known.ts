@@ -6,9 +6,10 @@
 import protobuf, { type Reader, type Writer } from "protobufjs/minimal.js";
 import type { Json, JsonObject } from "../../protocol/types.ts";
 
-/** The wire types of protobuf that are in use here. */
+/** The wire type of integers, booleans and enums. */
 export const VARINT = 0;
 const FIXED64 = 1;
+/** The wire type of whatever has a length: text, bytes and messages. */
 export const DELIMITED = 2;
 
 /** What precedes a field's value. */

@@ -1,6 +1,6 @@
 // What a request's body must be, whichever host delivers its bytes.
 
-import { A2AError, quote } from "../../protocol/errors.ts";
+import { A2AError, messageOf, quote } from "../../protocol/errors.ts";
 import { essence } from "../../protocol/media-types.ts";
 import type { Incoming } from "../service.ts";
 import { PULSE_MS, unwatch, type Watched, watch } from "./pulse.ts";
@@ -57,10 +57,7 @@ export function parseBody(body: Uint8Array | string): unknown {
   try {
     return text === "" ? undefined : JSON.parse(text);
   } catch (fault) {
-    throw new A2AError(
-      "PARSE_ERROR",
-      `Invalid JSON payload: ${fault instanceof Error ? fault.message : fault}`,
-    );
+    throw new A2AError("PARSE_ERROR", `Invalid JSON payload: ${messageOf(fault)}`);
   }
 }
 

@@ -4,11 +4,12 @@ import { writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import mime from "mime";
 import { decodeBase64 } from "../../protocol/base64.ts";
+import { messageOf } from "../../protocol/errors.ts";
 import { essence } from "../../protocol/media-types.ts";
 import type { Artifact, Part } from "../../protocol/types.ts";
 import { AddressRefused } from "../../push/address-guard.ts";
 import type { GuardedHttp } from "../../push/guarded-http.ts";
-import { Failure, messageOf } from "../failure.ts";
+import { Failure } from "../failure.ts";
 import { systemCode, writeFailure } from "../files.ts";
 import { shellWord } from "../terminal/text.ts";
 

@@ -1,12 +1,12 @@
 import { readApiKeys } from "../../auth/server/api-key.ts";
 import { deferred } from "../../engine/deferred.ts";
 import { DevServer, describeThrown } from "../../inspector/dev-server.ts";
+import { messageOf } from "../../protocol/errors.ts";
 import type { LogFields, Logger } from "../../protocol/logger.ts";
 import { closeOnSignal } from "../../server/signals.ts";
 import { credentialsOf } from "../calling/credentials.ts";
 import { resolveReference } from "../calling/reference.ts";
 import type { Invocation } from "../command.ts";
-import { messageOf } from "../failure.ts";
 import { readText } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { serveOptions } from "../project/agent-file.ts";

@@ -5,8 +5,9 @@ import { cpSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { messageOf } from "../../protocol/errors.ts";
 import type { Invocation } from "../command.ts";
-import { Failure, messageOf, usageError } from "../failure.ts";
+import { Failure, usageError } from "../failure.ts";
 import { createFile, createFolder } from "../files.ts";
 import { manifest, PACKAGE_URL } from "../package.ts";
 import { projectFiles } from "../project/project-files.ts";

@@ -1,3 +1,4 @@
+import { messageOf } from "../../protocol/errors.ts";
 import { isTerminal } from "../../protocol/states.ts";
 import { AddressGuard } from "../../push/address-guard.ts";
 import { GuardedHttp } from "../../push/guarded-http.ts";
@@ -5,7 +6,7 @@ import { withAgent } from "../calling/connect.ts";
 import { taskIdOf } from "../calling/message-options.ts";
 import { savePart } from "../calling/save-artifacts.ts";
 import type { Invocation } from "../command.ts";
-import { messageOf, usageError } from "../failure.ts";
+import { usageError } from "../failure.ts";
 import { createFolder } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { showIdentity, stateName } from "../terminal/task-view.ts";

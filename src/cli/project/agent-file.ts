@@ -3,9 +3,10 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { apiKeysFromEnvironment } from "../../auth/server/api-key.ts";
+import { messageOf } from "../../protocol/errors.ts";
 import { isObject } from "../../protocol/json.ts";
 import type { Agents, ServeOptions } from "../../server/index.ts";
-import { Failure, messageOf, usageError } from "../failure.ts";
+import { Failure, usageError } from "../failure.ts";
 import { readText } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { manifest, PACKAGE_URL } from "../package.ts";

@@ -1,14 +1,13 @@
 // Text that is safe to put on a terminal, and notes for the person at it.
 
 import { styleText } from "node:util";
+import { unicodeEscape } from "../../protocol/unicode-escape.ts";
 
 /** Controls, line separators, and the marks that reorder what a person reads. */
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 const escaped = (character: string): string =>
-  character === "\n" || character === "\t"
-    ? character
-    : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  character === "\n" || character === "\t" ? character : unicodeEscape(character);
 
 /** Someone else's text with its lines and tabs, and every other control spelt out. JSON stays the same JSON. */
 export const safeText = (text: string): string => text.replaceAll("\r\n", "\n").replace(UNSAFE, escaped);

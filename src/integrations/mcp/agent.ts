@@ -14,7 +14,7 @@ import { type AgentDefinition, defineAgent, type SkillDefinition } from "../../a
 import type { RunningTask, RunResult } from "../../agent/running-task.ts";
 import { sleep } from "../../client/waits.ts";
 import type { AgentExtension } from "../../protocol/card-types.ts";
-import { quote } from "../../protocol/errors.ts";
+import { messageOf, quote } from "../../protocol/errors.ts";
 import { isObject, parseOwn } from "../../protocol/json.ts";
 import { SKILL_SCHEMAS_EXTENSION } from "../../protocol/names.ts";
 import { refuseUnknownKeys } from "../../protocol/option-names.ts";
@@ -102,7 +102,7 @@ function inputOf(name: string, inputSchema: Record<string, unknown>): StandardSc
     const standard = fromJsonSchema(inputSchema)["~standard"];
     return { "~standard": { ...standard, validate: (value) => standard.validate(value ?? {}) } };
   } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : cause;
+    const reason = messageOf(cause);
     throw new Error(
       `The input schema of the tool ${quote(name)} cannot be read: ${reason}. Leave it out with the option tools`,
       { cause },

@@ -12,7 +12,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { quote } from "../../protocol/errors.ts";
+import { messageOf, quote } from "../../protocol/errors.ts";
 import { WIRE_LIMITS } from "../../protocol/limits.ts";
 import { refuseUnknownKeys } from "../../protocol/option-names.ts";
 import { parseHttpUrl } from "../../protocol/origins.ts";
@@ -123,7 +123,7 @@ export class Link {
       await client.connect(this.#transport.open());
     } catch (cause) {
       await this.drop(client);
-      const reason = cause instanceof Error ? cause.message : cause;
+      const reason = messageOf(cause);
       throw new Error(`Cannot connect to the MCP server ${this.#transport.name}: ${reason}`, { cause });
     }
     client.onclose = () => this.#forget(client);

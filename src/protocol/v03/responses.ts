@@ -1,10 +1,7 @@
 // Responses and events: a server's from 1.0 into 0.3, and a client's the other way.
 
-import { CLIENT_FIELDS } from "../client-fields.ts";
 import { isObject } from "../json.ts";
-import type { WireLimits } from "../limits.ts";
 import { OPERATIONS, type OperationName } from "../operations.ts";
-import { readReplyIn } from "../read.ts";
 import { isPaused, isTerminal } from "../states.ts";
 import type { StreamResponse, Task } from "../types.ts";
 import { CONTENT_DOWN, CONTENT_UP } from "./content.ts";
@@ -104,10 +101,4 @@ export function responseFromV03(operation: OperationName, response: unknown, dia
   if (type === "Empty") return {};
   const isList = type === "ListTaskPushNotificationConfigsResponse" && !isObject(response);
   return up(type, isList ? { configs: response } : response, dialect);
-}
-
-/** Reads a task that a 0.3 agent sent, as to a webhook. Throws `INVALID_AGENT_RESPONSE` when it is none. */
-export function taskFromV03(task: unknown, limits?: WireLimits): Task {
-  // Only a message with a `oneof` reads as `undefined`.
-  return readReplyIn(CLIENT_FIELDS, "Task", up("Task", task, "schema"), limits) as Task;
 }

@@ -9,7 +9,7 @@ import { readReply, readRequest } from "../read.ts";
 import { mergedCard } from "./card.ts";
 import { codeOfV03Type, toV03Error } from "./errors.ts";
 import { requestFromV03, requestToV03 } from "./requests.ts";
-import { eventToV03, responseFromV03, responseToV03, taskFromV03, taskToV03 } from "./responses.ts";
+import { eventToV03, responseFromV03, responseToV03, taskToV03 } from "./responses.ts";
 
 const sent = (value) => JSON.parse(JSON.stringify(value));
 const read = (operation, params, dialect) =>
@@ -76,8 +76,9 @@ test("a task has kinds, lower-case states and file objects, and reads back", () 
       },
     ],
   });
-  expect(taskFromV03(sent(taskToV03(task)))).toEqual(task);
-  expect(() => taskFromV03("a task")).toThrow(/invalid Task/);
+  const readTask = (json) => readReply("Task", responseFromV03("GetTask", json, "schema"));
+  expect(readTask(sent(taskToV03(task)))).toEqual(task);
+  expect(() => readTask("a task")).toThrow(/invalid Task/);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 // Applies a rule for each message type that differs, wherever the field table says that such a message sits.
 // Nothing is validated here: what is not of the expected shape passes through, for the reader to report.
 
-import { FIELDS, fieldsOf, type MessageName } from "../fields.ts";
+import { fieldsOf, isMessage, type MessageName } from "../fields.ts";
 import { isObject } from "../json.ts";
 import type { Dialect } from "./names.ts";
 
@@ -17,7 +17,6 @@ export type Rules = Partial<Record<MessageName, Rule>>;
 /** Translates a value of the given 1.0 type. The value is not changed. */
 export type Translate = (type: MessageName, value: unknown, dialect: Dialect) => unknown;
 
-const isMessage = (type: string): type is MessageName => type in FIELDS;
 const inner: Partial<Record<MessageName, [name: string, type: MessageName][]>> = {};
 
 /** A copy of a 1.0 message, with the messages inside it translated. */
