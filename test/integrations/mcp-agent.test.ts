@@ -4,12 +4,14 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
+import { McpServer, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
 import { skillSchemasOf } from "../../src/card/skill-schemas.ts";
 import { connect } from "../../src/client/index.ts";
 import { listenForMcp } from "../../src/integrations/mcp/http.ts";
 import { agentFromMcp } from "../../src/integrations/mcp/index.ts";
+import { testAgent } from "../../src/integrations/testing.ts";
 import { freshStore, gate, startServer } from "../servers.ts";
 import { kitchen } from "./mcp-server.js";
 
@@ -23,7 +25,7 @@ async function modernHttp() {
 }
 
 /** A server of 2025, with sessions. `restart` cuts its connections and forgets them. */
-async function legacyHttp() {
+async function legacyHttp(newServer = kitchen) {
   const sessions = new Map();
   const server = createServer(async (request, response) => {
     const { method, headers } = request;
@@ -35,7 +37,7 @@ async function legacyHttp() {
         sessionIdGenerator: () => crypto.randomUUID(),
         onsessioninitialized: (newId) => void sessions.set(newId, transport),
       });
-      await kitchen().connect(transport);
+      await newServer().connect(transport);
     }
     const body = method === "POST" ? Readable.toWeb(request) : undefined;
     const answer = await transport.handleRequest(
@@ -45,9 +47,9 @@ async function legacyHttp() {
     Readable.from(answer.body ?? []).pipe(response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const restart = () => {
+  const restart = (cuts = true) => {
     sessions.clear();
-    server.closeAllConnections();
+    if (cuts) server.closeAllConnections();
   };
   onTestFinished(() => {
     server.close();
@@ -127,7 +129,12 @@ test("tools become skills with their schemas, and results keep their types", asy
   ]);
   expect((await use("plate")).parts).toEqual([
     { raw: "AAAA", mediaType: "image/png" },
-    { text: "# Menu", mediaType: "text/markdown", filename: "menu.md", metadata: { uri: "file:///menu.md" } },
+    {
+      text: "# Menu",
+      mediaType: "text/markdown",
+      filename: "my menu.md",
+      metadata: { uri: "file:///my%20menu.md" },
+    },
     { url: "https://files.example/1", filename: "bill.pdf" },
   ]);
   await expect(use("add", { a: "1" })).rejects.toMatchObject({ code: "INVALID_PARAMS" });
@@ -162,6 +169,37 @@ test("a question that could be another task's is put to neither", async () => {
   const { stream } = await simmer();
   await expect(use("order", { form: "one" })).rejects.toThrow("may belong to another call");
   expect((await stream.cancel()).history).toHaveLength(1);
+});
+
+test("a question is not put while another caller's call, which may have asked it, is held open", async () => {
+  const { agent, close } = await agentFromMcp(program("legacy"));
+  onTestFinished(close);
+  const alice = await testAgent(agent, { caller: "alice" });
+  onTestFinished(alice.close);
+  const bob = await alice.as({ caller: "bob" });
+  const paused = await alice.skills.order({ form: "none" });
+  await expect(bob.skills.order({ form: "none" })).rejects.toThrow("may belong to another call");
+  await paused.answer("yes");
+  expect((await bob.skills.order({ form: "none" })).question).toBe("Details?");
+  expect((await bob.skills.pid()).text).toMatch(/^\d+$/);
+});
+
+test("a result is held to the published schema, also on a new connection", async () => {
+  let sum = z.number();
+  const { source, restart } = await legacyHttp(() => {
+    const server = new McpServer({ name: "Till", version: "1" });
+    const structuredContent = { sum: sum.type === "number" ? 1 : "1" };
+    server.registerTool("add", { outputSchema: z.object({ sum }) }, () => ({
+      content: [],
+      structuredContent,
+    }));
+    return server;
+  });
+  const { use } = await setUp(source);
+  expect((await use("add")).data).toEqual({ sum: 1 });
+  sum = z.string();
+  restart(false);
+  await expect(use("add")).rejects.toThrow("does not match the tool's output schema");
 });
 
 test("a wrong source or option says what is wrong", async () => {

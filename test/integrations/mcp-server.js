@@ -34,7 +34,10 @@ export function kitchen() {
   server.registerTool("plate", {}, () => ({
     content: [
       { type: "image", data: "AAAA", mimeType: "image/png" },
-      { type: "resource", resource: { uri: "file:///menu.md", mimeType: "text/markdown", text: "# Menu" } },
+      {
+        type: "resource",
+        resource: { uri: "file:///my%20menu.md", mimeType: "text/markdown", text: "# Menu" },
+      },
       { type: "resource_link", uri: "https://files.example/1", name: "bill.pdf" },
     ],
   }));

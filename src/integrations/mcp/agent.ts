@@ -64,7 +64,7 @@ function roundOf({ inputRequests = {}, requestState }: InputRequiredResult): Mem
   return { forms, inputResponses: {}, requestState };
 }
 
-async function runTool(calls: Calls, name: string, task: Task): Promise<RunResult> {
+async function runTool(calls: Calls, tool: Tool, task: Task): Promise<RunResult> {
   const { memory } = task;
   let resumed: Promise<Step> | undefined;
   const [key = "", asked = memory.held] = memory.round?.forms[0] ?? [];
@@ -83,7 +83,7 @@ async function runTool(calls: Calls, name: string, task: Task): Promise<RunResul
     const { forms: [next] = [], ...retry } = memory.round ?? {};
     if (next) return task.ask(questionOf(next[1]));
     const step = await (resumed ??
-      calls.start(task, { name, arguments: isObject(task.input) ? task.input : {}, ...retry }));
+      calls.start(task, tool, { arguments: isObject(task.input) ? task.input : {}, ...retry }));
     resumed = undefined;
     memory.held = step.form;
     if (step.form) return task.ask(questionOf(step.form));
@@ -117,7 +117,7 @@ function skillOf(calls: Calls, tool: Tool): SkillDefinition<Memory, StandardSche
     description: tool.description || name,
     input: inputOf(tool.name, tool.inputSchema),
     run: (task) =>
-      runTool(calls, tool.name, task).catch((error: unknown) => {
+      runTool(calls, tool, task).catch((error: unknown) => {
         if (isLost(error)) return task.fail("The MCP server stopped before the tool had finished.");
         // What the server answers is meant for its caller. Any other error is for the log.
         if (error instanceof ProtocolError) return task.fail(error.message);

@@ -9,6 +9,7 @@ import {
   type InputRequiredResult,
   type Progress,
   SdkHttpError,
+  type Tool,
 } from "@modelcontextprotocol/client";
 import type { RunningTask } from "../../agent/running-task.ts";
 import { MAX_TIMER_MS } from "../../protocol/duration.ts";
@@ -21,6 +22,7 @@ export type Step = { result: CallToolResult | InputRequiredResult; form?: undefi
 type Turn = Pick<RunningTask, "id" | "caller" | "tenant" | "signal" | "progress">;
 
 interface Call {
+  readonly tool: Tool;
   readonly owner: string;
   readonly stop: AbortController;
   client?: Client;
@@ -50,12 +52,12 @@ export class Calls {
   }
 
   /** Calls a tool for a task. */
-  start(task: Turn, params: CallToolRequestParams): Promise<Step> {
+  start(task: Turn, tool: Tool, params: Omit<CallToolRequestParams, "name">): Promise<Step> {
     const owner = JSON.stringify([task.tenant, task.caller?.issuer, task.caller?.id]);
-    const call: Call = { owner, stop: new AbortController() };
+    const call: Call = { tool, owner, stop: new AbortController() };
     const step = this.#nextStep(task, call);
     this.#byTask.set(task.id, call);
-    void this.#send(call, params)
+    void this.#send(call, { ...params, name: tool.name })
       .finally(() => this.#byTask.delete(task.id))
       .then(
         (result) => call.turn?.resolve({ result }),
@@ -97,6 +99,8 @@ export class Calls {
         // The server's turnTimeout bounds a call, in place of the SDK's minute.
         timeout: MAX_TIMER_MS,
         allowInputRequired: true,
+        // The SDK checks a result only against a schema that it holds, and a new connection holds none.
+        toolDefinition: call.tool,
         onprogress: (progress) => void call.turn?.task.progress(describeProgress(progress)).catch(() => {}),
       });
     } catch (error) {
@@ -112,11 +116,11 @@ export class Calls {
 
   /** Such a question does not name its call. It is put only where it cannot be someone else's. */
   async #ask(client: Client, params: ElicitRequestParams, withdrawn: AbortSignal): Promise<ElicitResult> {
-    const [call, ...others] = [...this.#byTask.values()].filter(
-      (open) => open.client === client && open.turn,
-    );
+    const open = [...this.#byTask.values()].filter((known) => known.client === client);
+    const [call, ...others] = open.filter((known) => known.turn);
     const turn = call?.turn;
-    const strangers = [...this.#cancelled].filter(
+    // A call that waits for one answer may ask for another meanwhile.
+    const strangers = [...open, ...this.#cancelled].filter(
       (old) => old.client === client && old.owner !== call?.owner,
     );
     if (!call || !turn || others.length > 0 || strangers.length > 0 || params.mode === "url")

@@ -1,5 +1,6 @@
 // A2A's parts and MCP's content, each as the other.
 
+import { unescape as decodeLeniently } from "node:querystring";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
 import type { PartInput } from "../../protocol/content.ts";
 import { sortedJson } from "../../protocol/json.ts";
@@ -39,9 +40,10 @@ function fromBlock(block: ContentBlock): PartInput {
     return { url: block.uri, filename: block.name, mediaType: block.mimeType };
   if (block.type !== "resource") return { raw: block.data, mediaType: block.mimeType };
   const { resource } = block;
+  const name = /^[^?#]*\/([^/?#]+)(?:[?#]|$)/.exec(resource.uri)?.[1];
   const about = {
     mediaType: resource.mimeType,
-    filename: /\/([^/?#]+)(?:[?#]|$)/.exec(resource.uri)?.[1],
+    filename: name && decodeLeniently(name),
     metadata: { uri: resource.uri },
   };
   return "text" in resource ? { text: resource.text, ...about } : { raw: resource.blob, ...about };
