@@ -152,6 +152,20 @@ test("what each turn wrote comes before its question, in this task and in later 
   expect(seen.slice(2)).toEqual([first, [...first, "user: d"]]);
 });
 
+test("a file that the model refuses fails only its own task", async () => {
+  const { url } = await startServer({
+    async run(task) {
+      const parts = (await toModelMessages(task)).flatMap(({ content }) => content);
+      return parts.some(({ type }) => type === "file") ? task.fail("No zips") : parts[0].text;
+    },
+  });
+  const agent = await connect(url);
+  await expect(agent.send({ raw: PNG, filename: "a.zip" }, { contextId: "c" })).rejects.toThrow("No zips");
+  expect((await agent.send("Hello", { contextId: "c" })).text).toBe(
+    "a.zip (application/zip) is no longer attached",
+  );
+});
+
 test("a rerun is not shown what the try that was cut short had written", async () => {
   const [store, cut] = [memoryStore(), gate()];
   let tries = 0;

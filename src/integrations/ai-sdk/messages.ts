@@ -43,6 +43,11 @@ function withArtifacts(taskId: string, history: readonly Said[], artifacts: read
   return history.map((said) => ({ role: said.role, parts: [...(made.get(said) ?? []), ...said.parts] }));
 }
 
+const withoutBytes = (part: Part): Part =>
+  part.raw === undefined
+    ? part
+    : { text: `${part.filename ?? "A file"} (${mediaTypeOf(part)}) is no longer attached` };
+
 /** What was said in an earlier task. Half an answer is not shown as one. */
 function saidIn({ id, history = [], artifacts = [], status: { state, message } }: Task): Said[] {
   const before = history.filter(({ messageId }) => messageId !== message?.messageId);
@@ -50,7 +55,10 @@ function saidIn({ id, history = [], artifacts = [], status: { state, message } }
     return withArtifacts(id, [...before, { role: "ROLE_AGENT", parts: message?.parts ?? [] }], artifacts);
   const pauses = before.filter(({ role }) => role === "ROLE_AGENT").length;
   const whole = artifacts.filter(({ artifactId }) => (turnOfArtifact(id, artifactId) ?? Infinity) <= pauses);
-  return withArtifacts(id, before, whole);
+  // A file that the model refuses would fail every later task in the context as well.
+  const cut = state === "TASK_STATE_FAILED" ? before.findLast(({ role }) => role === "ROLE_USER") : undefined;
+  const safe = before.map((said) => (said === cut ? { ...said, parts: said.parts.map(withoutBytes) } : said));
+  return withArtifacts(id, safe, whole);
 }
 
 /**
