@@ -15,12 +15,12 @@ export function folded(text: string): string {
     .trim();
 }
 
-/** "books", "booked" and "booking" are one term, and so are "city" and "cities". */
+/** "books", "booked" and "booking" are one term, and so are "city" and "cities", or "movie" and "movies". */
 function stem(word: string): string {
   return word
-    .replace(/(?<=..)ies$/, "y")
     .replace(/(?<=..[^s])s$/, "")
     .replace(/(?<=...)(?:ing|ed|e)$/, "")
+    .replace(/(?<=..)y$/, "i")
     .replace(/(?<=..)([bgmnpt])\1$/, "$1");
 }
 

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { connectRegistry } from "../../src/registry/index.ts";
+import { termsOf } from "../../src/registry/words.ts";
 import { startServer, tempFolder } from "../servers.ts";
 import { cardOf, names, registryOf } from "./cards.ts";
 
@@ -45,6 +46,11 @@ test("searches rank and filter", async () => {
   ])
     expect([search, names(await registry.search(search))]).toEqual([search, found]);
 });
+
+test.each(["movie movies", "city cities", "day days", "query queried querying", "fly flies flying"])(
+  "%s are one term",
+  (words) => expect(new Set(termsOf(words)).size).toBe(1),
+);
 
 test("any text is a query, and pages hold each result once", async () => {
   const { registry } = await registryOf(CARDS);
