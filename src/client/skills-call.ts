@@ -23,7 +23,7 @@ export async function callSkill(
     );
   const { input, output } = skillSchemasOf(card).get(skill) ?? {};
   const schema = options?.expect?.schema ?? (output && (await import("./skills-shape.ts")).shapeOf(output));
-  // `send` checks its content.
-  const content = (input ? { data } : data) as Content;
+  // `send` checks its content. A message needs a part, even for a skill that needs no input.
+  const content = (data === undefined ? "" : input ? { data } : data) as Content;
   return agent.send(content, { ...options, skill, expect: { ...options?.expect, schema } });
 }

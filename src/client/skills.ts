@@ -8,8 +8,10 @@ import type { Result } from "./result.ts";
 
 /** Sends `input` to one skill, and waits until its task ends or pauses. */
 export type SkillCall<Input = unknown, Output = unknown> = (
-  input: Input,
-  options?: Omit<SendOptions<Output>, "skill">,
+  ...call: [
+    ...(undefined extends Input ? [input?: Input] : [input: Input]),
+    options?: Omit<SendOptions<Output>, "skill">,
+  ]
 ) => Promise<Result<Output>>;
 
 type SchemaAt<Skill, Side extends string> = Side extends keyof Skill ? NonNullable<Skill[Side]> : undefined;

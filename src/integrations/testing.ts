@@ -5,6 +5,7 @@ import { bearer } from "../auth/server/http.ts";
 import type { Verified } from "../auth/server/identity.ts";
 import { connect, type RemoteAgent } from "../client/agent.ts";
 import type { ConnectOptions } from "../client/options.ts";
+import type { SkillsOf } from "../client/skills.ts";
 import type { Content } from "../protocol/content.ts";
 import { newId } from "../protocol/ids.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
@@ -29,9 +30,9 @@ export interface TestCaller {
 export type TestOptions = TestCaller & ServerOptions;
 
 /** A client of an agent under test. */
-export type TestAgent = RemoteAgent & {
+export type TestAgent<Agent = unknown> = RemoteAgent<SkillsOf<Agent>> & {
   /** Another caller's client of the same server. It is in the same tenant, unless it names one. */
-  as(caller: TestCaller): Promise<TestAgent>;
+  as(caller: TestCaller): Promise<TestAgent<Agent>>;
   /** Starts the next turn of a task that waits in AUTH_REQUIRED, as the application would. */
   resume(taskId: string, message?: Content): Promise<void>;
   /** Stops the server, for every caller, without waiting for running turns. */
@@ -42,7 +43,10 @@ export type TestAgent = RemoteAgent & {
 const CALLER_KEYS = ["caller", "scopes", "claims", "tenant", "client"];
 
 /** Serves an agent in this process, and connects a client to it. */
-export async function testAgent(agent: AnyAgent, options: TestOptions = {}): Promise<TestAgent> {
+export async function testAgent<Agent extends AnyAgent>(
+  agent: Agent,
+  options: TestOptions = {},
+): Promise<TestAgent<Agent>> {
   refuseUnknownKeys(options, [...CALLER_KEYS, ...SERVER_KEYS], "testAgent");
   const { caller, scopes, claims, tenant, client, ...server } = options;
   // The name is reserved (RFC 6761), and no request for it leaves the process.
@@ -74,11 +78,11 @@ export async function testAgent(agent: AnyAgent, options: TestOptions = {}): Pro
     return { bearer: token };
   }
 
-  async function join(who: TestCaller): Promise<TestAgent> {
+  async function join(who: TestCaller): Promise<TestAgent<Agent>> {
     const { tenant, client = {} } = who;
     if (tenant !== undefined && tenants === undefined)
       throw new TypeError("This server has no tenants. Give testAgent a tenant too");
-    const remote = await connect(
+    const remote = await connect<Agent>(
       tenant === undefined ? publicUrl : new URL(tenant, publicUrl.replace(/\/?$/, "/")),
       {
         credentials: credentialsOf(who),

@@ -4,6 +4,7 @@ import { expectTypeOf } from "vitest";
 import { z } from "zod";
 import { connect, type RemoteAgent } from "../../src/client/index.ts";
 import { type AnyAgent, type Content, defineAgent } from "../../src/index.ts";
+import { testAgent } from "../../src/integrations/testing.ts";
 
 const stay = z.object({ hotelId: z.string(), nights: z.int().default(1) });
 const booking = z.object({
@@ -64,3 +65,7 @@ agent.skills.book({ hotelId: 7 });
 agent.skills.cancel({});
 
 (await connect("localhost:8080")).skills.anything?.({ any: "input" });
+(await connect("localhost:8080")).skills.anything?.();
+
+const tester = await (await testAgent(desk)).as({ caller: "bob" });
+expectTypeOf(tester.skills).toEqualTypeOf<typeof agent.skills>();
