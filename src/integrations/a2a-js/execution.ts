@@ -33,11 +33,11 @@ export async function tellCanceled(
   }
 }
 
-/** The work on one task, until it is over and `onOver` is called. */
+/** The work on one task. Until it is over, it is in `executions` under the task's id. */
 export class Execution {
   readonly #executor: AgentExecutor;
   readonly #bus: ExecutionEventBus = new sdkServer.DefaultExecutionEventBus();
-  readonly #onOver: () => void;
+  readonly #executions: Map<string, Execution>;
   /** What has been done since the last turn paused. */
   readonly #backlog: Deed[] = [];
   #turn: Turn;
@@ -46,11 +46,13 @@ export class Execution {
   #calls = 0;
   #waking = false;
   #over = false;
+  /** `execute` has returned in AUTH_REQUIRED. Only a callback that kept the bus holds this now, and may go on. */
+  #dormant = false;
 
-  constructor(executor: AgentExecutor, turn: Turn, onOver: () => void) {
+  constructor(executor: AgentExecutor, turn: Turn, executions: Map<string, Execution>) {
     this.#executor = executor;
     this.#turn = turn;
-    this.#onOver = onOver;
+    this.#executions = executions.set(turn.journal.id, this);
     this.#bus.on("event", (event) => this.#tell(this.#read(event)));
     this.#bus.on("finished", () => this.#tell("finished"));
   }
@@ -64,7 +66,7 @@ export class Execution {
       // One tick tells an executor that returns after the pause from one that waits.
       if (status.state === AUTH_REQUIRED) await new Promise(setImmediate);
       const goesOn = this.#calls > 0 || this.#backlog.some((deed) => deed !== "finished");
-      if (status.state !== AUTH_REQUIRED || !goesOn) this.#end();
+      if (status.state !== AUTH_REQUIRED || !goesOn) this.#end(status.state === AUTH_REQUIRED);
       return { ...status, outOfBand: !this.#over };
     } catch (error) {
       this.#end();
@@ -133,14 +135,18 @@ export class Execution {
   }
 
   #tell(deed: Deed): void {
+    const { id } = this.#turn.journal;
+    if (this.#dormant && deed !== "finished" && !this.#executions.has(id)) {
+      this.#dormant = this.#over = false;
+      this.#executions.set(id, this);
+    }
     if (this.#take) this.#take(deed);
     else if (!this.#over) {
       this.#backlog.push(deed);
       void this.#wake();
     } else if (deed !== "finished" && "error" in deed) {
-      const { runtime, journal } = this.#turn;
-      runtime.logger.warn(
-        { err: deed.error, taskId: journal.id },
+      this.#turn.runtime.logger.warn(
+        { err: deed.error, taskId: id },
         "An executor threw after its turn was over",
       );
     }
@@ -150,7 +156,7 @@ export class Execution {
   async #wake(): Promise<void> {
     if (this.#waking) return;
     // An executor that returns with nothing more to say leaves the task waiting for its caller.
-    if (this.#backlog.every((deed) => deed === "finished")) return this.#end();
+    if (this.#backlog.every((deed) => deed === "finished")) return this.#end(true);
     this.#waking = true;
     const paused = this.#turn;
     const { runtime, agent, journal } = paused;
@@ -169,11 +175,12 @@ export class Execution {
     if (this.#turn === paused) this.#end();
   }
 
-  #end(): void {
+  #end(dormant = false): void {
     if (this.#over) return;
     this.#over = true;
+    this.#dormant = dormant;
     this.#take = undefined;
     this.#backlog.length = 0;
-    this.#onOver();
+    this.#executions.delete(this.#turn.journal.id);
   }
 }

@@ -219,6 +219,22 @@ describe("a caller sees the same on both servers", () => {
     });
     expect(seen).toMatchObject({ calls: 1, task: { status: { state: "TASK_STATE_COMPLETED" } } });
   });
+
+  test("of an executor that returns in AUTH_REQUIRED, and goes on from a callback", async () => {
+    let callback = () => {};
+    const script = ({ open, status, artifact }) => {
+      open();
+      status("AUTH_REQUIRED", "Approve");
+      callback = () => [artifact("receipt", "Paid"), status("COMPLETED")];
+    };
+    const seen = await both(script, async ({ send, get, executor }) => {
+      const { id } = await send("pay");
+      callback();
+      await vi.waitFor(async () => expect((await get(id)).status.state).toMatch("COMPLETED"), 5000);
+      return { text: textOfTask(await get(id)), calls: executor.contexts.length };
+    });
+    expect(seen).toEqual({ text: "Paid", calls: 1 });
+  });
 });
 
 test("an executor is given the same request context on both servers", async () => {

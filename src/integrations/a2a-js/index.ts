@@ -36,18 +36,18 @@ export function fromExecutor(
     if ((task.message.referenceTaskIds?.length ?? 0) > MAX_REFERENCES)
       return task.reject(`A message may refer to at most ${MAX_REFERENCES} tasks`);
     const sent = task.history.filter(({ role }) => role === "ROLE_USER").length;
-    const isNew = sent !== task.memory.runningAt;
     let execution = executions.get(task.id);
+    const { runningAt, pausedAt } = task.memory;
+    const isNew = sent !== (execution ? pausedAt : runningAt);
     if (!execution) {
       // The call of `execute` that this turn would go on with was in another process.
       if (!isNew && !turn.isRerun) return task.fail(CUT_SHORT);
-      execution = new Execution(executor, turn, () => executions.delete(task.id));
-      executions.set(task.id, execution);
+      execution = new Execution(executor, turn, executions);
     }
     const status = await execution.play(task, turn, isNew || turn.isRerun);
     const { state, message, outOfBand } = status;
     const pause = { state, message, timestamp: new Date().toISOString() };
-    task.memory = { pause, runningAt: outOfBand ? sent : undefined };
+    task.memory = { pause, pausedAt: sent, runningAt: outOfBand ? sent : undefined };
     return turn.endingIn(status);
   }
 

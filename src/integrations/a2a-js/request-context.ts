@@ -12,7 +12,9 @@ import { sdk, sdkServer } from "./sdk.ts";
 export interface Memory {
   /** The status that the task paused in. By the next turn the stored one says WORKING, and executors look at it. */
   pause?: TaskStatus;
-  /** If the executor was still running at that pause, how many messages the caller had sent by then. */
+  /** How many messages the caller had sent by that pause. */
+  pausedAt?: number;
+  /** The same, if the executor was still running then. */
   runningAt?: number;
 }
 
