@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { fold } from "../src/index.ts";
 import { serve } from "../src/server/index.ts";
 import { freshPostgres, postgresUrl } from "./postgres.ts";
@@ -34,6 +34,17 @@ export function gate() {
   });
   return { opened, open };
 }
+
+/** Waits generously for a check to pass. */
+export const eventually = (check) => vi.waitFor(check, { timeout: 25_000, interval: 10 });
+
+/** The task, once it is in this state. */
+export const reaches = (node, id, state) =>
+  eventually(async () => {
+    const task = await node.get(id);
+    expect(task.status.state).toBe(`TASK_STATE_${state}`);
+    return task;
+  });
 
 /** A caller's message. */
 export const message = (text, fields = {}) => ({

@@ -1,7 +1,5 @@
 // Every kind of store, and writes to try on them.
 
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { newId } from "../src/protocol/ids.ts";
@@ -10,13 +8,7 @@ import { memoryStore } from "../src/store/memory.ts";
 import { postgresStore } from "../src/store/postgres/store.ts";
 import { sqliteStore } from "../src/store/sqlite/store.ts";
 import { freshPostgres, postgresUrl } from "./postgres.ts";
-
-/** A folder that lasts as long as the test. */
-export function temporaryFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), "parley-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+import { tempFolder } from "./servers.ts";
 
 /** Closes the store when the test ends. */
 export async function closedAfterTest(opening: Store | Promise<Store>): Promise<Store> {
@@ -53,7 +45,7 @@ export function storeKinds(): StoreKind[] {
     {
       name: "SQLite",
       make() {
-        const file = join(temporaryFolder(), "tasks.db");
+        const file = join(tempFolder(), "tasks.db");
         return () => closedAfterTest(sqliteStore(file));
       },
     },

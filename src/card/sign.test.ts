@@ -1,10 +1,10 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { AgentCard, generateAgentCardSignature, verifyAgentCardSignature } from "@a2a-js/sdk";
 import fc from "fast-check";
 import { base64url, decodeProtectedHeader, FlattenedSign, flattenedVerify } from "jose";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { arbitrary } from "../../test/arbitraries.ts";
+import { listenOnLoopback } from "../../test/loopback.ts";
 import { readReply } from "../protocol/read.ts";
 import { mergedCard } from "../protocol/v03/card.ts";
 import { canonicalJson, pythonJson, signedForms } from "./canonical.ts";
@@ -214,9 +214,7 @@ describe("trust", () => {
       if (typeof route === "string") response.writeHead(302, { location: route }).end();
       else response.writeHead(route ? 200 : 404).end(JSON.stringify(route));
     });
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void server.close().closeAllConnections());
-    return { origin: `http://127.0.0.1:${server.address().port}`, asked };
+    return { origin: (await listenOnLoopback(server)).url, asked };
   }
 
   test("without it a card is accepted, and reported as unsigned or unverified", async () => {

@@ -1,18 +1,19 @@
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { foldAll, freshStore, gate, startServer, textOfTask } from "../../test/servers.ts";
+import {
+  eventually,
+  foldAll,
+  freshStore,
+  gate,
+  reaches,
+  startServer,
+  textOfTask,
+} from "../../test/servers.ts";
 import { connect } from "../client/index.ts";
 import { apiKey, memoryStore } from "../server/index.ts";
 
 const forever = () => new Promise(() => {});
 const said = ({ status }) => status.message.parts[0].text;
-const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interval: 10 });
-const reaches = (node, id, state) =>
-  eventually(async () => {
-    const task = await node.get(id);
-    expect(task.status.state).toBe(`TASK_STATE_${state}`);
-    return task;
-  });
 
 /** A child that asks `question` and then books. `turns` holds what each of its turns was given. */
 async function booker(question, options) {

@@ -1,8 +1,7 @@
 // Each kind of credential, from `connect` to a handler, and where a credential may not go.
 
-import { once } from "node:events";
 import { createServer } from "node:http";
-import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import {
   allOf,
@@ -17,6 +16,7 @@ import {
 } from "../../src/server/index.ts";
 import { createAuthority } from "../certificates.ts";
 import { startIdentityProvider } from "../identity-provider.ts";
+import { listenOnLoopback } from "../loopback.ts";
 import { startServer } from "../servers.ts";
 import { ENDPOINT, modern } from "./published.ts";
 
@@ -46,9 +46,7 @@ async function recorder(answer = (_request, response) => response.writeHead(404)
     seen.push(request.headers);
     answer(request, response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}`, seen };
+  return { url: (await listenOnLoopback(server)).url, seen };
 }
 
 const publishing = (card) => recorder((_request, response) => response.end(JSON.stringify(card)));

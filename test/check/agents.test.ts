@@ -5,8 +5,9 @@ import { checkAgent } from "../../src/check/index.ts";
 import { CARD_RULES, INTERFACE_RULES } from "../../src/check/rules.ts";
 import { allOf, apiKey, basic, bearer, mutualTls } from "../../src/server/index.ts";
 import { createAuthority } from "../certificates.ts";
+import { listenOnLoopback } from "../loopback.ts";
 import { rpcClient, startServer } from "../servers.ts";
-import { asking, failures, finishing, KEY, listen, tampered, withStatus, working } from "./agents.ts";
+import { asking, failures, finishing, KEY, tampered, withStatus, working } from "./agents.ts";
 
 const keys = { alice: KEY };
 const EVERY_INTERFACE = ["1.0", "0.3"].flatMap((version) =>
@@ -172,7 +173,7 @@ describe("the check is a good guest", () => {
   });
 
   test("it ends in time when an interface never answers", async () => {
-    const port = await listen(createServer(() => {}));
+    const { port } = await listenOnLoopback(createServer(() => {}));
     const { url } = await tampered({
       card: (json) => Object.assign(json.supportedInterfaces[0], { url: `http://127.0.0.1:${port}` }),
     });

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { onTestFinished } from "vitest";
+import { listenOnLoopback } from "../loopback.ts";
 import { startServer } from "../servers.ts";
 
 export const KEY = "k3y-0f-alice-7d1e5c9b";
@@ -32,13 +32,6 @@ export const failures = (report) =>
   report.findings
     .filter(({ status }) => status === "failed")
     .map(({ subject, rule, detail }) => `${subject}: ${rule}: ${detail}`);
-
-/** Listens on loopback until the test ends, and gives the port. */
-export async function listen(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections?.());
-  return server.address().port;
-}
 
 function parse(body) {
   try {
@@ -93,7 +86,7 @@ export async function tampered({ agent = finishing, options, request, response, 
     );
     if (!reply.hang) outgoing.end();
   };
-  const port = await listen(
+  const { port } = await listenOnLoopback(
     createServer((incoming, outgoing) => relay(incoming, outgoing).catch((error) => outgoing.destroy(error))),
   );
   return { url: `http://127.0.0.1:${port}`, calls, behind };

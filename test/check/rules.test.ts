@@ -5,7 +5,8 @@ import { generateSigningKey } from "../../src/card/sign.ts";
 import { checkAgent } from "../../src/check/index.ts";
 import { CARD_RULES, INTERFACE_RULES } from "../../src/check/rules.ts";
 import { apiKey } from "../../src/server/index.ts";
-import { asking, failures, finishing, KEY, listen, tampered } from "./agents.ts";
+import { listenOnLoopback } from "../loopback.ts";
+import { asking, failures, finishing, KEY, tampered } from "./agents.ts";
 
 const guarded = {
   options: { auth: apiKey({ keys: { alice: KEY } }), extendedCard: { description: "For members" } },
@@ -66,7 +67,7 @@ async function bareGrpc(json) {
   );
   const sessions = [];
   onTestFinished(() => sessions.map((session) => session.destroy()));
-  const url = `127.0.0.1:${await listen(server)}`;
+  const url = `127.0.0.1:${(await listenOnLoopback(server)).port}`;
   json.supportedInterfaces.push({ url, protocolBinding: "GRPC", protocolVersion: "1.0" });
 }
 

@@ -3,6 +3,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
+import { listenOnLoopback } from "../loopback.ts";
 import { startSdkAgent } from "../peers/sdk-agent.ts";
 import { gate, startServer } from "../servers.ts";
 
@@ -53,10 +54,7 @@ export async function startSite(handle) {
     requests.push(request);
     handle(request, response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const { port } = server.address();
-  return { url: `http://127.0.0.1:${port}`, port, requests };
+  return { ...(await listenOnLoopback(server)), requests };
 }
 
 /** A valid card for an agent at `url`. */

@@ -1,21 +1,14 @@
 // A JSON-RPC agent that says exactly what a test tells it to, right or wrong.
 
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { freePort } from "../free-port.ts";
 import { serveOnLoopback } from "../webhooks/listener.ts";
 
 /** Serves `handler` on a free loopback port until the test ends, and gives its URL. */
 export const listen = async (handler) => (await serveOnLoopback(handler)).url;
 
 /** The URL of a port that was just served, and is closed now. */
-export async function closedUrl() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return `http://127.0.0.1:${port}`;
-}
+export const closedUrl = async () => `http://127.0.0.1:${await freePort()}`;
 
 /** An interface at `url`. */
 export const at = (url, fields = {}) => ({

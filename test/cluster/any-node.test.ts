@@ -2,9 +2,8 @@
 
 import { describe, expect, test } from "vitest";
 import { freshPostgres, postgresUrl } from "../postgres.ts";
-import { foldAll, gate, message, startServer, textOfTask } from "../servers.ts";
+import { eventually, foldAll, gate, message, startServer, textOfTask } from "../servers.ts";
 import { completes, listen } from "../webhooks/listener.ts";
-import { eventually } from "./nodes.ts";
 import { hasPooler, poolerFor } from "./pooler.ts";
 
 const routes = [["directly", async (url) => url], ...(hasPooler ? [["through a pooler", poolerFor]] : [])];

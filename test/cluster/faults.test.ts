@@ -7,8 +7,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { sql } from "../postgres.ts";
 import { postgresFolder, startPostgres } from "../postgres-server.ts";
-import { textOfTask } from "../servers.ts";
-import { authorsOf, counted, eventually, roundRobin, startProcess } from "./nodes.ts";
+import { eventually, textOfTask } from "../servers.ts";
+import { authorsOf, counted, roundRobin, startProcess } from "./nodes.ts";
 
 const full = process.env.PARLEY_FAULTS === "full";
 const [ROUNDS, CALLERS] = full ? [8, 48] : [1, 16];

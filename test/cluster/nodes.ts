@@ -3,20 +3,9 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
-import { expect, onTestFinished, vi } from "vitest";
+import { onTestFinished } from "vitest";
 import { rpcClient } from "../servers.ts";
 import { serveOnLoopback } from "../webhooks/listener.ts";
-
-/** Waits generously for a check to pass. */
-export const eventually = (check) => vi.waitFor(check, { timeout: 25_000, interval: 25 });
-
-/** The task, once it is in this state. */
-export const reaches = (node, id, state) =>
-  eventually(async () => {
-    const task = await node.get(id);
-    expect(task.status.state).toBe(`TASK_STATE_${state}`);
-    return task;
-  });
 
 /** The status of a node's readiness route. */
 export const readiness = async ({ url }) => (await fetch(`${url}/readyz`)).status;

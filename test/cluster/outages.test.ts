@@ -4,9 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { describe, expect, test } from "vitest";
 import { freshPostgres, postgresUrl } from "../postgres.ts";
-import { foldAll, gate, message, startServer, textOfTask } from "../servers.ts";
+import { eventually, foldAll, gate, message, reaches, startServer, textOfTask } from "../servers.ts";
 import { linkTo } from "./link.ts";
-import { eventually, reaches, readiness } from "./nodes.ts";
+import { readiness } from "./nodes.ts";
 
 describe.skipIf(!postgresUrl)("on Postgres", () => {
   async function behindLink(run, count = 1) {

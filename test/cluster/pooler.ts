@@ -3,7 +3,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { freePort, ownedFolder, startDaemon } from "../postgres-server.ts";
+import { freePort } from "../free-port.ts";
+import { ownedFolder, startDaemon } from "../postgres-server.ts";
 
 const program = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"]
   .map((folder) => join(folder, "pgbouncer"))

@@ -4,9 +4,8 @@ import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { postgresStore } from "../../src/store/postgres/store.ts";
 import { freshPostgres, postgresUrl, sql } from "../postgres.ts";
-import { startServer, textOfTask } from "../servers.ts";
+import { eventually, reaches, startServer, textOfTask } from "../servers.ts";
 import { closedAfterTest, creation } from "../store-fixtures.ts";
-import { eventually, reaches } from "./nodes.ts";
 
 /** A store in which a task's row takes too long to write once its artifacts hold "slow". */
 async function hurried() {

@@ -3,9 +3,9 @@
 import { describe, expect, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { freshPostgres, postgresUrl } from "../postgres.ts";
-import { foldAll, message, textOfTask } from "../servers.ts";
+import { eventually, foldAll, message, reaches, textOfTask } from "../servers.ts";
 import { completes, listen, sendWith } from "../webhooks/listener.ts";
-import { authorsOf, counted, eventually, reaches, roundRobin, startProcess } from "./nodes.ts";
+import { authorsOf, counted, roundRobin, startProcess } from "./nodes.ts";
 
 describe.skipIf(!postgresUrl)("on Postgres", { timeout: 60_000 }, () => {
   function pair(options) {

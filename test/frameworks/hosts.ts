@@ -1,6 +1,6 @@
 // `createServer` in each framework, on a free port until the test ends.
 
-import { once } from "node:events";
+import { Server } from "node:http";
 import { createAdaptorServer } from "@hono/node-server";
 import express from "express";
 import Fastify from "fastify";
@@ -8,6 +8,7 @@ import { Hono } from "hono";
 import { onTestFinished } from "vitest";
 import { fastifyPlugin } from "../../src/integrations/fastify.ts";
 import { createServer } from "../../src/server/index.ts";
+import { listenOnLoopback } from "../loopback.ts";
 
 /** A server that is closed when the test ends. */
 export async function newApp(agent, options = {}) {
@@ -17,13 +18,8 @@ export async function newApp(agent, options = {}) {
   return app;
 }
 
-/** Listens with an Express app or a `node:http` server, and gives its origin. */
-export async function originOf(host) {
-  const server = host.listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
+/** Listens with a `node:http` server, and gives its origin. */
+const originOf = async (server) => (await listenOnLoopback(server)).url;
 
 /** The same for Fastify. */
 export function fastifyOrigin(fastify) {
@@ -35,10 +31,12 @@ const inExpress = (prefix, ...parsers) => ({
   prefix,
   listen: (app) =>
     originOf(
-      express()
-        .use((_request, response, next) => response.set("x-host", "seen") && next(), ...parsers)
-        .use(prefix || "/", app.node)
-        .get("/own", (_request, response) => response.send("own")),
+      new Server(
+        express()
+          .use((_request, response, next) => response.set("x-host", "seen") && next(), ...parsers)
+          .use(prefix || "/", app.node)
+          .get("/own", (_request, response) => response.send("own")),
+      ),
     ),
 });
 

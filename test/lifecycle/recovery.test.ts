@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { memoryStore } from "../../src/server/index.ts";
-import { freshStore, gate, STORES, startServer, textOfTask } from "../servers.ts";
+import { freshStore, gate, reaches, STORES, startServer, textOfTask } from "../servers.ts";
 
 const forever = () => new Promise(() => {});
 
@@ -12,17 +12,6 @@ function stall(at, value = undefined, until = forever()) {
 }
 
 const textOfStatus = ({ status }) => status.message.parts[0].text;
-
-/** The task, once it is in this state. */
-const reaches = (node, id, state) =>
-  vi.waitFor(
-    async () => {
-      const task = await node.get(id);
-      expect(task.status.state).toBe(`TASK_STATE_${state}`);
-      return task;
-    },
-    { timeout: 15_000, interval: 10 },
-  );
 
 describe.each(STORES)("on %s", (kind) => {
   /** Starts servers that share one store. */

@@ -1,9 +1,9 @@
 // Registries, and sites that serve cards, on free loopback ports.
 
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 import { serveRegistry } from "../../src/registry/index.ts";
+import { listenOnLoopback } from "../loopback.ts";
 
 /** A valid card with one skill. */
 export const cardOf = (name, description, skill = {}, more = {}) => ({
@@ -28,10 +28,8 @@ export async function startSite(pages) {
     const page = pages[request.url.slice(1, -".json".length)];
     if (typeof page === "function") page(request, response);
     else response.writeHead(page ? 200 : 404).end(JSON.stringify(page));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const host = `127.0.0.1:${server.address().port}`;
+  });
+  const { host } = new URL((await listenOnLoopback(server)).url);
   const at = (key) => `http://${host}/${key}.json`;
   return { host, at, urls: Object.keys(pages).map(at), pages, requests };
 }

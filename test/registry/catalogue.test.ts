@@ -1,17 +1,16 @@
 import { writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { connectRegistry } from "../../src/registry/index.ts";
 import { apiKey, generateSigningKey, publicKeys, signCard, sqliteStore } from "../../src/server/index.ts";
-import { gate, startServer, tempFolder } from "../servers.ts";
+import { eventually, gate, startServer, tempFolder } from "../servers.ts";
 import { cardOf, names, registryOf, startRegistry, startSite } from "./cards.ts";
 
 const KEY = "a-key-of-enough-length-for-tests";
 const auth = apiKey({ keys: { alice: KEY } });
 const asAlice = ({ url }) => connectRegistry(url, { credentials: { apiKey: KEY } });
 const HOTELS = cardOf("Hotels", "Books hotels");
-const eventually = (check) => vi.waitFor(check, { timeout: 20_000 });
 const redirectTo = (location) => (_, response) => response.writeHead(302, { location }).end();
 
 test("a dead, slow, huge or broken card affects only its own entry", async () => {

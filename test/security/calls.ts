@@ -13,7 +13,7 @@ export interface Sent {
 }
 
 /** A logger that keeps its lines, errors with their stacks. */
-export function recordingLogger(): Logger & { lines: string[] } {
+function recordingLogger(): Logger & { lines: string[] } {
   const lines: string[] = [];
   const write = (fields: object, message: string) =>
     void lines.push(

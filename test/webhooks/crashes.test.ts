@@ -7,8 +7,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { isTerminal } from "../../src/protocol/states.ts";
-import { foldAll, gate, message, rpcClient } from "../servers.ts";
-import { temporaryFolder } from "../store-fixtures.ts";
+import { foldAll, gate, message, rpcClient, tempFolder } from "../servers.ts";
 import { listen, sendWith, stateIn } from "./listener.ts";
 
 const full = process.env.PARLEY_FAULTS === "full";
@@ -82,7 +81,7 @@ const name = `${TASKS} tasks survive ${KILLS} kills, with a receiver that fails 
 
 test(name, { timeout: full ? 600_000 : 120_000 }, async () => {
   const draws = fc.sample(fc.noBias(fc.nat(99)), { seed: SEED, numRuns: 10_007 });
-  const folder = temporaryFolder();
+  const folder = tempFolder();
   const server = killableServer(join(folder, "tasks.db"), join(folder, "steps"));
   const killAfter = new Set(
     draws.slice(0, KILLS).map((draw, kill) => Math.floor(((kill + 0.5 + draw / 200) * TASKS) / (KILLS + 1))),

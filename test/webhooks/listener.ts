@@ -3,18 +3,12 @@
 import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { listenOnLoopback } from "../loopback.ts";
 
 /** Serves `handler` on a free loopback port. */
 export async function serveOnLoopback(handler) {
-  const server = createServer(handler).listen({ port: 0, host: "127.0.0.1", backlog: 4096 });
-  await once(server, "listening");
-  onTestFinished(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  const { port } = server.address();
-  const served = { server, port, url: `http://127.0.0.1:${port}`, connections: 0 };
+  const server = createServer(handler);
+  const served = { server, ...(await listenOnLoopback(server)), connections: 0 };
   server.on("connection", () => served.connections++);
   return served;
 }

@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { inspect } from "node:util";
 import { decodeJwt } from "jose";
-import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { type IdentityProvider, startIdentityProvider } from "../../../test/identity-provider.ts";
+import { listenOnLoopback } from "../../../test/loopback.ts";
 import { createAuthorizer } from "./authorizer.ts";
 
 const url = "https://agent.example";
@@ -63,12 +63,7 @@ function skipSeconds(seconds) {
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + seconds * 1000, shouldAdvanceTime: true });
 }
 
-async function listen(handler) {
-  const server = createServer(handler);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
+const listen = async (handler) => (await listenOnLoopback(createServer(handler))).url;
 
 describe("client credentials", () => {
   test("asks for the scopes of the card and its skills", async () => {

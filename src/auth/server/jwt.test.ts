@@ -1,9 +1,9 @@
 // What a real provider will not do on request: issue bad tokens, change keys at once, or fail.
 
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
+import { listenOnLoopback } from "../../../test/loopback.ts";
 import { bearing, guardedBy, incomingOf } from "../../../test/security/calls.ts";
 import { oauth2, openIdConnect } from "./oauth.ts";
 
@@ -28,10 +28,8 @@ async function startIssuer() {
     if (request.url !== "/realm/keys") return response.writeHead(404).end();
     state.fetches++;
     response.end(JSON.stringify({ keys: state.keys.map(({ jwk }) => jwk) }));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  const issuer = `http://127.0.0.1:${server.address().port}/realm`;
+  });
+  const issuer = `${(await listenOnLoopback(server)).url}/realm`;
   const claims = (more) => ({ iss: issuer, aud: audience, sub: "alice", exp: now() + 3600, ...more });
   const sign = (more = {}, { kid, privateKey } = first) =>
     new SignJWT(claims(more)).setProtectedHeader({ alg: "ES256", kid }).sign(privateKey);

@@ -5,7 +5,8 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { gzipSync } from "node:zlib";
 import express from "express";
-import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { listenOnLoopback } from "../../../test/loopback.ts";
 import { A2AError } from "../../protocol/errors.ts";
 import { WIRE_LIMITS } from "../../protocol/limits.ts";
 import { fetchExchange } from "./fetch.ts";
@@ -36,10 +37,8 @@ function recorder({ admit = () => {}, versions = ["1.0", "0.3"], tenants = false
 }
 
 async function listening(server, prefix = "") {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  const { port } = server.address();
-  return Object.assign((path, init) => fetch(`http://127.0.0.1:${port}${prefix}${path}`, init), { port });
+  const { port, url } = await listenOnLoopback(server);
+  return Object.assign((path, init) => fetch(`${url}${prefix}${path}`, init), { port });
 }
 
 const underExpress = (parser) => (agent) =>

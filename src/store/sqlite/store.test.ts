@@ -11,14 +11,8 @@ import {
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeEach, expect, test, vi } from "vitest";
-import {
-  alice,
-  closedAfterTest,
-  completion,
-  creation,
-  everything,
-  temporaryFolder,
-} from "../../../test/store-fixtures.ts";
+import { tempFolder } from "../../../test/servers.ts";
+import { alice, closedAfterTest, completion, creation, everything } from "../../../test/store-fixtures.ts";
 import { REPEAT_WINDOW_MS, StoreError, scopeOf } from "../contract.ts";
 import { Database } from "./database.ts";
 import { migrate } from "./migrations.ts";
@@ -29,7 +23,7 @@ import { Writer } from "./writer.ts";
 let folder: string;
 let file: string;
 beforeEach(() => {
-  folder = temporaryFolder();
+  folder = tempFolder();
   file = join(folder, "tasks.db");
 });
 
