@@ -7,7 +7,7 @@ import { exportJWK, generateKeyPair, importJWK, SignJWT } from "jose";
 import Provider from "oidc-provider";
 
 /** How a provider differs from the usual one. */
-export interface IdentityProviderOptions {
+interface IdentityProviderOptions {
   /** The scopes that it grants, beside `openid` and `offline_access`. */
   scopes?: string[];
   /** The `aud` of a token whose request names no `resource`. */

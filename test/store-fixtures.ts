@@ -18,7 +18,7 @@ export async function closedAfterTest(opening: Store | Promise<Store>): Promise<
 }
 
 /** A kind of store. */
-export interface StoreKind {
+interface StoreKind {
   readonly name: string;
   /** Makes an empty store for this test. Each call of the result opens it, as another node would. */
   make(): () => Promise<Store>;

@@ -51,7 +51,7 @@ function normalise(type: MessageName, input: CardJson, keepUnknown: boolean): Ca
 }
 
 /** A value without its empty strings, lists and objects, or `undefined` if nothing is left. */
-export function withoutEmpty(value: unknown): unknown {
+function withoutEmpty(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return value === "" ? undefined : (value ?? undefined);
   const kept = Array.isArray(value)
     ? value.map(withoutEmpty).filter((item) => item !== undefined)

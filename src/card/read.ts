@@ -213,6 +213,7 @@ export function readCard(json: unknown, cardUrl?: string | URL): CardReading {
     throw refusal(`names no usable endpoint: ${reason}`, url);
   }
   reader.modern = supportedInterfaces.every(({ protocolVersion }) => !protocolVersion.startsWith("0."));
+  // The reader gives each field the type that the table states.
   const card = reader.message("AgentCard", input, "", { supportedInterfaces }) as unknown as AgentCard;
   if (pick(input, "supportsAuthenticatedExtendedCard") === true) card.capabilities.extendedAgentCard ??= true;
   for (const modes of [card.defaultInputModes, card.defaultOutputModes])

@@ -22,7 +22,7 @@ const GRPC_CODES: Readonly<Record<string, number>> = {
 };
 
 /** The JSON object in a piece of traffic, if it holds one. */
-export function bodyOf(traffic: Traffic | undefined): Record<string, unknown> | undefined {
+function bodyOf(traffic: Traffic | undefined): Record<string, unknown> | undefined {
   try {
     const json: unknown = JSON.parse(traffic?.body ?? "");
     return isObject(json) ? json : undefined;

@@ -63,7 +63,7 @@ export interface Clock {
 }
 
 /** What a line is made from. */
-export interface LineOptions {
+interface LineOptions {
   readonly caller: Identity;
   /** The extensions that the card requires. */
   readonly extensions: readonly string[];

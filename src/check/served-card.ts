@@ -12,7 +12,7 @@ import type { Wire } from "./report.ts";
 import type { Evidence } from "./verdicts.ts";
 
 /** A card as it was served. Its traffic has no bodies, since a card may hold a pasted credential. */
-export interface ServedCard extends Evidence {
+interface ServedCard extends Evidence {
   /** Its JSON, or the text of one that cannot be read. */
   readonly source: unknown;
   readonly url: string;

@@ -14,7 +14,7 @@ export interface Given {
 }
 
 /** What a flag is set to, and by what. */
-export interface Setting {
+interface Setting {
   readonly values: readonly string[];
   readonly source: "flag" | "environment" | "file" | "default";
   readonly file?: ConfigFile;

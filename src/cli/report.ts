@@ -10,7 +10,7 @@ import { safeJson } from "./terminal/output.ts";
 import { safeText, tell } from "./terminal/text.ts";
 
 /** What is known of the run that failed. It has no `flags` when they could not be read. */
-export interface FailedRun {
+interface FailedRun {
   readonly name: string;
   readonly argv: readonly string[];
   readonly flags: Flags | undefined;

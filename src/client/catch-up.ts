@@ -17,7 +17,7 @@ export function joined(parts: readonly Part[]): Part[] {
 }
 
 /** What `later` has beyond `earlier`, or `undefined` when it does not continue it. */
-export function partsAfter(earlier: readonly Part[], later: readonly Part[]): Part[] | undefined {
+function partsAfter(earlier: readonly Part[], later: readonly Part[]): Part[] | undefined {
   const [before, after] = [joined(earlier), joined(later)];
   const rest = after.slice(before.length);
   for (const [index, part] of before.entries()) {

@@ -102,6 +102,7 @@ export class Connection {
     const json = await this.unchecked(operation, request, options);
     const type = RESPONSES[operation];
     const response = this.#read(type, json ?? {});
+    // It has been read as the type that this operation answers with.
     if (response) return response as ResponseOf<Name>;
     const { url } = this.endpoint.interface;
     throw new A2AError("INVALID_AGENT_RESPONSE", `${url} answered with neither a task nor a message`, {

@@ -38,7 +38,7 @@ export interface Result<Data = unknown> {
 }
 
 /** The ways on from a result. */
-export type Continuation<Data> = Pick<Result<Data>, "answer" | "resume">;
+type Continuation<Data> = Pick<Result<Data>, "answer" | "resume">;
 
 const FAILURES: Partial<Record<TaskState, [ErrorCode, string]>> = {
   TASK_STATE_FAILED: ["TASK_FAILED", "failed"],

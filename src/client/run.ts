@@ -19,7 +19,7 @@ import { Progress } from "./progress.ts";
 import { backOff, isTransient, millisecondsOr, sleep, startTimer, watchAbort } from "./waits.ts";
 
 /** What a run starts from: a message, or else the id of a task. */
-export interface RunPlan<Data> {
+interface RunPlan<Data> {
   readonly options: SendOptions<Data>;
   readonly message?: Message;
   /** The task as the caller last saw it. A pause in it is not the one to wait for. */

@@ -3,15 +3,26 @@
 import type { A2AError } from "./errors.ts";
 import type { JsonObject } from "./types.ts";
 
+/** The names of the `google.rpc.Code`s that errors have. */
+type GrpcCode =
+  | "FAILED_PRECONDITION"
+  | "INTERNAL"
+  | "INVALID_ARGUMENT"
+  | "NOT_FOUND"
+  | "PERMISSION_DENIED"
+  | "RESOURCE_EXHAUSTED"
+  | "UNAUTHENTICATED"
+  | "UNAVAILABLE"
+  | "UNIMPLEMENTED";
+
 /** How one error is spelled on each binding. */
 export interface ErrorRow {
   readonly jsonrpc: number;
   readonly http: number;
-  /** The name of the `google.rpc.Code`. */
-  readonly grpc: string;
+  readonly grpc: GrpcCode;
 }
 
-const row = (jsonrpc: number, http: number, grpc: string): ErrorRow => ({ jsonrpc, http, grpc });
+const row = (jsonrpc: number, http: number, grpc: GrpcCode): ErrorRow => ({ jsonrpc, http, grpc });
 
 /** Every error that travels, by the `reason` of its `ErrorInfo`. Of rows that share a number, the first owns it. */
 export const ERRORS = {

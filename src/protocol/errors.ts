@@ -57,7 +57,7 @@ export class A2AError extends Error {
 }
 
 /** The `@type` of the detail that names invalid fields. */
-export const BAD_REQUEST = "type.googleapis.com/google.rpc.BadRequest";
+const BAD_REQUEST = "type.googleapis.com/google.rpc.BadRequest";
 
 /** One invalid field. The description reads on from the field's path: `message.parts` `is required`. */
 export type Violation = { field: string; description: string };

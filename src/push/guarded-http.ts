@@ -6,7 +6,7 @@ import { isIP, type LookupFunction } from "node:net";
 import type { AddressGuard } from "./address-guard.ts";
 
 /** One request. */
-export interface GuardedRequest {
+interface GuardedRequest {
   /** The default is `GET`. */
   readonly method?: string;
   readonly headers?: Readonly<Record<string, string>>;
@@ -19,7 +19,7 @@ export interface GuardedRequest {
 }
 
 /** A response of any status. A redirect is a response like another: to follow it, make a new request. */
-export interface GuardedResponse {
+interface GuardedResponse {
   readonly status: number;
   readonly headers: http.IncomingHttpHeaders;
   readonly body: Buffer;

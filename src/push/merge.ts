@@ -16,7 +16,7 @@ function textChunk(event: string | undefined): TaskArtifactUpdateEvent | undefin
 }
 
 /** One event that stands for `count` of them. */
-export interface Merged {
+interface Merged {
   readonly event: string;
   readonly count: number;
 }

@@ -28,7 +28,7 @@ import { Traffic } from "./traffic.ts";
 export type { PushOptions };
 
 /** What webhooks need of the node that they run on. */
-export interface PushDependencies {
+interface PushDependencies {
   readonly store: Store;
   /** Its lease must be renewed for as long as deliveries run. */
   readonly node: string;
@@ -41,7 +41,7 @@ export interface PushDependencies {
 }
 
 /** Where a webhook starts: `task` is the task's JSON text after the event `seq`. */
-export interface WebhookStart {
+interface WebhookStart {
   readonly taskId: string;
   readonly seq: number;
   readonly task: string;

@@ -28,7 +28,7 @@ export interface VisitSettings {
 }
 
 /** A card that has been read. */
-export interface Visit {
+interface Visit {
   readonly listing: Listing;
   readonly held: HeldCard | undefined;
   /** How long its headers say that it stays fresh, if they say. */

@@ -24,7 +24,7 @@ import { type Mount, Router } from "./router.ts";
 import { createService } from "./service.ts";
 
 /** Where a server's own ports are. They are known only once they are open. */
-export interface Ports {
+interface Ports {
   url?: string;
   grpc?: { readonly port: number; readonly address: string | undefined; readonly secure: boolean };
 }

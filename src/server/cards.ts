@@ -24,7 +24,7 @@ import type { Access } from "./access/access.ts";
 import type { CardChanges, CardSettings } from "./cards-options.ts";
 
 /** What an agent's cards are made from. */
-export interface CardSource {
+interface CardSource {
   readonly agent: Agent;
   readonly access: Access;
   readonly settings: CardSettings;

@@ -14,7 +14,7 @@ import { type ProtocolVersion, V03 } from "../protocol/v03/names.ts";
 import { optionalCertificates } from "./access/grpc.ts";
 
 /** Keys and certificates, in PEM. */
-export interface GrpcTls {
+interface GrpcTls {
   readonly key: string | Buffer;
   readonly cert: string | Buffer;
   /** The authority that signs clients' certificates. */
@@ -24,7 +24,7 @@ export interface GrpcTls {
 }
 
 /** What a gRPC port serves, and where. */
-export interface GrpcOptions {
+interface GrpcOptions {
   /** The agents by key. A lone agent has the key `""`. */
   readonly agents: ReadonlyMap<string, Service>;
   readonly versions: readonly ProtocolVersion[];
@@ -37,7 +37,7 @@ export interface GrpcOptions {
 }
 
 /** A gRPC port that is open. */
-export interface GrpcListener {
+interface GrpcListener {
   readonly port: number;
   /** Takes no more calls, and resolves when those under way have ended or been cut. */
   close(): Promise<void>;

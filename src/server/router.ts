@@ -18,7 +18,7 @@ export interface Mount {
 }
 
 /** What a router chooses among. */
-export interface Routes {
+interface Routes {
   /** By key. A lone agent has the key `""`. */
   readonly mounts: ReadonlyMap<string, Mount>;
   readonly addresses: Addresses;

@@ -52,7 +52,7 @@ export function errorType(error: unknown): string {
 }
 
 /** What an activity is recorded as. */
-export interface ActivityPlan {
+interface ActivityPlan {
   readonly metric: Metric;
   /** Without it, there is no span. */
   readonly span?: {

@@ -5,7 +5,7 @@
 import type { ContextManager, MeterProvider, TextMapPropagator, TracerProvider } from "@opentelemetry/api";
 
 /** What the application has registered. */
-export interface Registered {
+interface Registered {
   readonly trace?: TracerProvider;
   readonly metrics?: MeterProvider;
   readonly context?: ContextManager;

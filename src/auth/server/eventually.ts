@@ -4,7 +4,7 @@
 export type Eventually<Value> = Value | PromiseLike<Value>;
 
 /** Whether a value is still to come. Query builders give thenables that are no `Promise`. */
-export function isPending<Value>(value: Eventually<Value>): value is PromiseLike<Value> {
+function isPending<Value>(value: Eventually<Value>): value is PromiseLike<Value> {
   return typeof value === "object" && value !== null && "then" in value && typeof value.then === "function";
 }
 

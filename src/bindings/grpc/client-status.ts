@@ -25,7 +25,7 @@ const NEVER_STARTED =
   /^(?:No connection established|Name resolution failed|Channel closed before call started)/;
 
 /** The call that a status ended. */
-export interface EndedCall {
+interface EndedCall {
   readonly url: string;
   /** The limit on a received message. */
   readonly limit: number;

@@ -57,7 +57,7 @@ function packDetail(detail: JsonObject): object[] {
 
 /** The status that ends a failed call. */
 export function toStatus(error: WireError): StatusObject {
-  const code = status[error.grpc as keyof typeof status];
+  const code = status[error.grpc];
   const message = Buffer.from(error.message).toString("utf8", 0, MAX_MESSAGE_BYTES);
   const details = error.details.flatMap(packDetail);
   let packed = STATUS.encode({ code, message, details });

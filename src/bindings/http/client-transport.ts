@@ -10,7 +10,7 @@ import type { HttpRequest, HttpResponse } from "./client.ts";
 import { httpFor } from "./client-fetch.ts";
 
 /** How a binding spells a call in HTTP. */
-export interface Framing {
+interface Framing {
   /** The request, and then any other spellings to try when a server does not know the one before. */
   requests(operation: OperationName, request: object): Pick<HttpRequest, "method" | "url" | "body">[];
   /** Whether a body or a frame holds an error in place of an answer. */

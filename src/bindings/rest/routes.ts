@@ -6,7 +6,7 @@ import { type ProtocolVersion, V03, V03_OPERATIONS } from "../../protocol/v03/na
 import type { PathFields } from "../http/path-fields.ts";
 
 /** One path of one version, and the operations at it. */
-export interface Route {
+interface Route {
   readonly version: ProtocolVersion;
   readonly pattern: RegExp;
   /** The operation of each HTTP method. */

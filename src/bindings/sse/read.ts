@@ -2,7 +2,7 @@
 // this is a kilobyte less for a page than eventsource-parser, which the tests hold it to.
 
 /** One event of a stream: its `data`, and its `event` name if it has one. */
-export interface Frame {
+interface Frame {
   readonly event: string | undefined;
   readonly data: string;
 }

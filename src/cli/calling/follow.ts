@@ -46,7 +46,7 @@ export function reportTask(invocation: Invocation, task: Task, json: unknown = t
 }
 
 /** How a turn is followed and printed. */
-export interface Following {
+interface Following {
   /** Whether each event is printed as it comes. */
   live: boolean;
   /** Whether the JSON is a `SendMessageResponse`, and not a bare task. */

@@ -14,7 +14,7 @@ import { systemCode, writeFailure } from "../files.ts";
 import { shellWord } from "../terminal/text.ts";
 
 /** How file URLs are fetched. */
-export interface Fetching {
+interface Fetching {
   readonly http: GuardedHttp;
   readonly maxBytes: number;
   readonly timeoutMs: number;

@@ -15,7 +15,7 @@ export function describeFile({ filename, mediaType, raw, url }: Part): string {
 }
 
 /** A field whose value is JSON, or nothing for a value that is absent. */
-export const jsonField = (output: Output, label: string, value: unknown): void =>
+const jsonField = (output: Output, label: string, value: unknown): void =>
   output.field(label, JSON.stringify(value));
 
 function showPart(output: Output, part: Part): void {

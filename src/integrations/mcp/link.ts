@@ -30,11 +30,7 @@ export type McpSource =
   | { url: string | URL; headers?: Record<string, string> };
 
 /** Answers a question that a server sends as a request of its own, as it does before MCP 2026-07-28. */
-export type Elicit = (
-  client: Client,
-  params: ElicitRequestParams,
-  signal: AbortSignal,
-) => Promise<ElicitResult>;
+type Elicit = (client: Client, params: ElicitRequestParams, signal: AbortSignal) => Promise<ElicitResult>;
 
 /** An older program may ignore the request that asks for its versions. */
 const PROBE_TIMEOUT_MS = 10_000;

@@ -9,7 +9,7 @@ import {
 } from "../errors.ts";
 
 /** An error as 0.3 sends it. */
-export interface V03Error extends WireError {
+interface V03Error extends WireError {
   /** Such as `TaskNotFoundError`. Python's client goes by this name on gRPC and HTTP+JSON. */
   readonly type: string;
 }

@@ -18,7 +18,7 @@ export const V03_EXTENSIONS_HEADER = "x-a2a-extensions";
 export type Dialect = "schema" | "proto";
 
 /** How 0.3 names one operation on each binding. The HTTP methods are those of 1.0. */
-export interface V03Operation {
+interface V03Operation {
   readonly jsonrpc: string;
   readonly grpc: string;
   /** `{name}` stands for that field of the 1.0 request. */

@@ -3,21 +3,21 @@
 import type { Artifact, JsonObject, Message, OneOf, Task } from "../types.ts";
 
 /** One piece of content. */
-export type V03Part = { metadata?: JsonObject } & (
+type V03Part = { metadata?: JsonObject } & (
   | { kind: "text"; text: string }
   | { kind: "data"; data: JsonObject }
   | { kind: "file"; file: OneOf<{ bytes: string; uri: string }> & { name?: string; mimeType?: string } }
 );
 
 /** One utterance of a client or an agent. */
-export interface V03Message extends Omit<Message, "role" | "parts"> {
+interface V03Message extends Omit<Message, "role" | "parts"> {
   kind: "message";
   role: "user" | "agent";
   parts: V03Part[];
 }
 
 /** Where a task stands in its life. */
-export type V03TaskState =
+type V03TaskState =
   | "submitted"
   | "working"
   | "input-required"

@@ -15,7 +15,7 @@ export type Rule = (message: Fields, proto: boolean) => unknown;
 export type Rules = Partial<Record<MessageName, Rule>>;
 
 /** Translates a value of the given 1.0 type. The value is not changed. */
-export type Translate = (type: MessageName, value: unknown, dialect: Dialect) => unknown;
+type Translate = (type: MessageName, value: unknown, dialect: Dialect) => unknown;
 
 const inner: Partial<Record<MessageName, [name: string, type: MessageName][]>> = {};
 

@@ -13,7 +13,7 @@ const COMMIT_MS = 10_000;
 const SLOW_TRIES = 2;
 
 /** Who is told what a commit has brought about. */
-export interface Effects {
+interface Effects {
   /** These followed tasks have changed. */
   changed(ids: readonly string[]): void;
   /** A webhook has become due. */
