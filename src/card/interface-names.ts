@@ -2,6 +2,7 @@
 
 import type { AgentInterface } from "../protocol/card-types.ts";
 import { PROTOCOL_VERSION } from "../protocol/names.ts";
+import { parseHttpUrl } from "../protocol/origins.ts";
 
 /** The bindings that the specification defines. */
 export const STANDARD_BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"];
@@ -21,7 +22,7 @@ export function spokenVersion(version: string): "1.0" | "0.3" | undefined {
 }
 
 /** Whether a URL is an absolute one of HTTP. */
-export const isAbsolute = (url: string): boolean => /^https?:\/\//i.test(url) && URL.canParse(url);
+export const isAbsolute = (url: string): boolean => /^https?:\/\//i.test(url) && !!parseHttpUrl(url);
 
 /** 0 for 1.0 and 1 for 0.3, on a standard binding. Then 2 for a custom binding, and 3 for an unknown version. */
 export const rank = ({ protocolBinding, protocolVersion }: AgentInterface): number => {

@@ -3,7 +3,7 @@
 import type { AgentCard } from "../protocol/card-types.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
-import { isLoopback, parseHttpUrl } from "../protocol/origins.ts";
+import { hasOverlongHost, isLoopback, parseHttpUrl } from "../protocol/origins.ts";
 import { isCleartext } from "../protocol/trusted-origins.ts";
 import { bindingName, STANDARD_BINDINGS, spokenVersion } from "./interface-names.ts";
 import { credentialIn, credentialsIn } from "./lint-credentials.ts";
@@ -107,7 +107,7 @@ function* interfaces(input: Fields, card: AgentCard, cardUrl: URL | undefined): 
     if (
       typeof binding === "string" &&
       !STANDARD_BINDINGS.includes(bindingName(binding)) &&
-      !URL.canParse(binding)
+      (hasOverlongHost(binding) || !URL.canParse(binding))
     )
       yield warning(
         "5.8",

@@ -5,6 +5,7 @@ import type { AgentCard, AgentInterface } from "../protocol/card-types.ts";
 import { CLIENT_FIELDS, type Field } from "../protocol/client-fields.ts";
 import { isObject } from "../protocol/json.ts";
 import { WIRE_LIMITS } from "../protocol/limits.ts";
+import { hasOverlongHost } from "../protocol/origins.ts";
 import { SCALARS, type ScalarReader } from "../protocol/scalars.ts";
 import { bindingName, inOrder, isAbsolute } from "./interface-names.ts";
 
@@ -42,7 +43,7 @@ const isPlain = ({ url, protocolBinding, protocolVersion }: AgentInterface): boo
   /^\d\.\d$/.test(protocolVersion) &&
   protocolBinding === bindingName(protocolBinding) &&
   url === url.trim() &&
-  (protocolBinding === "GRPC" || isAbsolute(url));
+  (protocolBinding === "GRPC" ? !hasOverlongHost(url) : isAbsolute(url));
 
 /** What `readCard` would give as the card, or `undefined` if it might find a problem or change something. */
 export function readFaultless(json: unknown): AgentCard | undefined {

@@ -4,6 +4,7 @@ import type { AgentInterface } from "../protocol/card-types.ts";
 import { quote } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import { majorMinor, PROTOCOL_VERSION } from "../protocol/names.ts";
+import { hasOverlongHost } from "../protocol/origins.ts";
 import { bindingName, inOrder, isAbsolute, rank } from "./interface-names.ts";
 import { pick, type Report } from "./read-problems.ts";
 
@@ -25,6 +26,7 @@ function readUrl(given: unknown, binding: string, path: string, report: Report, 
   const fix = "Give the endpoint's absolute URL";
   const url = typeof given === "string" ? given.trim() : "";
   if (!url) return report(path, given === undefined ? "is missing" : `is ${quote(given)}`, fix);
+  if (hasOverlongHost(url)) return report(path, `is ${quote(url)}, whose host is too long`, fix);
   // gRPC has `host:port`, and a custom binding any address that it likes.
   if (binding !== "JSONRPC" && binding !== "HTTP+JSON") return url;
   if (isAbsolute(url)) return url;
@@ -32,7 +34,7 @@ function readUrl(given: unknown, binding: string, path: string, report: Report, 
   const hasHost = /^(localhost|[\w-]+(\.[\w-]+)+|[\w-]+(?=:))(:\d+)?(\/|$)/.test(url);
   const reference = hasHost ? `//${url}` : url;
   const resolved = base && URL.canParse(reference, base) ? new URL(reference, base).href : "";
-  return resolved.startsWith("http") ? resolved : undefined;
+  return isAbsolute(resolved) ? resolved : undefined;
 }
 
 /** A card's interfaces in the 1.0 shape: those of a standard binding first, and 1.0 before 0.3. */

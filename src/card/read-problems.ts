@@ -26,7 +26,16 @@ export function pathOf(path: string, key: string): string {
   return path ? `${path}.${key}` : key;
 }
 
+const snakeCases = new Map<string, string>();
+
+/** A field's other spelling. It is kept, as a large card asks for it millions of times. */
+export function snakeCased(name: string): string {
+  const spelt = snakeCases.get(name) ?? snakeCase(name);
+  snakeCases.set(name, spelt);
+  return spelt;
+}
+
 /** A field in either spelling. Null is absent. */
 export function pick(fields: Record<string, unknown>, name: string): unknown {
-  return fields[name] ?? fields[snakeCase(name)] ?? undefined;
+  return fields[name] ?? fields[snakeCased(name)] ?? undefined;
 }

@@ -3,14 +3,14 @@
 
 import type { AgentCard, AgentSkill } from "../protocol/card-types.ts";
 import { quote } from "../protocol/errors.ts";
-import { FIELDS, type Field, fieldsOf, isMessage, type MessageName, snakeCase } from "../protocol/fields.ts";
+import { FIELDS, type Field, fieldsOf, isMessage, type MessageName } from "../protocol/fields.ts";
 import { isObject } from "../protocol/json.ts";
 import { WIRE_LIMITS } from "../protocol/limits.ts";
 import { essence } from "../protocol/media-types.ts";
 import { Fault, SCALARS } from "../protocol/scalars.ts";
 import { parseCard, refusal } from "./parse.ts";
 import { readInterfaces } from "./read-interfaces.ts";
-import { type CardProblem, MAX_PROBLEMS, pathOf, pick, type Report } from "./read-problems.ts";
+import { type CardProblem, MAX_PROBLEMS, pathOf, pick, type Report, snakeCased } from "./read-problems.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -63,7 +63,7 @@ class CardReader {
   keys(type: MessageName, input: Fields, path: string): void {
     const known = [...fieldsOf(type).map(([name]) => name), ...(OLD_KEYS[type] ?? [])];
     for (const [key, value] of Object.entries(input)) {
-      const name = known.find((name) => name === key || snakeCase(name) === key);
+      const name = known.find((name) => name === key || snakeCased(name) === key);
       const at = pathOf(path, key);
       if (!name)
         this.report(at, "is not a field of the specification", "Remove it, or use an extension", "warning");

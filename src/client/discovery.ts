@@ -6,7 +6,7 @@ import { readFaultless } from "../card/read-faultless.ts";
 import { acceptCard, type Verification } from "../card/verify.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import { CARD_PATH } from "../protocol/names.ts";
-import { isLoopback, parseHttpUrl } from "../protocol/origins.ts";
+import { isLoopback, parseHttpUrl, trimSlashes } from "../protocol/origins.ts";
 import { authorizerFor } from "./authorize.ts";
 import { requestCard } from "./card-request.ts";
 import { type ConnectOptions, checkConnectOptions } from "./options.ts";
@@ -101,7 +101,7 @@ export async function discover(source: AgentSource, options: ConnectOptions = {}
     mayBeElsewhere,
     admit: (found) => admit(found.text, found.url, options),
   };
-  const path = url.pathname.replace(/\/+$/, "");
+  const path = trimSlashes(url.pathname);
   return site
     .look(/\.json$/i.test(path) ? url.pathname : path + CARD_PATH)
     .then(site.admit, async (error) => {

@@ -9,8 +9,8 @@ export type Reporter = (traffic: Pick<Observation, "type"> & Partial<Observation
 /** What stands in for a secret. */
 export const MASK = "***";
 const SECRET_HEADER = /auth(?!enticate)|cookie|key|token|secret|passw|credential|signature|session/i;
-/** The secrets of a webhook config. In JSON these quotes cannot stand inside a string. */
-const SECRET_FIELD = /("(?:token|credentials)"\s*:\s*")(?:[^"\\]|\\.)*"/g;
+/** The secrets of a webhook config. In JSON these quotes cannot stand inside a string. A greedy match overflows on a long one. */
+const SECRET_FIELD = /("(?:token|credentials)"\s*:\s*").*?(?<!\\)(?:\\\\)*"/gs;
 /** A shorter secret would be found in innocent text. */
 const MIN_SEARCHED_LENGTH = 8;
 

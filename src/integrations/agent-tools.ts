@@ -105,7 +105,9 @@ export function howToContinue(
 }
 
 function claimName(wanted: string, taken: Set<string>): string {
+  // Normalising takes the square of the length of a run of accents.
   const words = wanted
+    .slice(0, 1000)
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
     .match(/[\w-]+/g) ?? ["agent"];

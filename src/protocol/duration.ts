@@ -10,7 +10,8 @@ export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** A duration in milliseconds. Throws a `TypeError` that names the `option` when it is none. */
 export function toMilliseconds(duration: Duration, option: string): number {
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(String(duration)) ?? [];
+  const [, amount, unit = ""] =
+    /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(typeof duration === "string" ? duration : "") ?? [];
   const milliseconds = typeof duration === "number" ? duration : Number(amount) * (UNITS[unit] ?? Number.NaN);
   if (milliseconds >= 0) return milliseconds;
   throw new TypeError(

@@ -58,7 +58,7 @@ function readTimestamp(value: unknown): string | Fault {
     // Date rolls 30 February over into March.
     const real = date && !Number.isNaN(instant.getTime()) && new Date(date).toISOString().startsWith(date);
     const utc = real ? instant.toISOString() : "";
-    if (/^\d/.test(utc)) return `${utc.slice(0, 19)}${fraction}Z`;
+    if (/^(?!0000)\d/.test(utc)) return `${utc.slice(0, 19)}${fraction}Z`;
   }
   return expected("a time such as 2027-01-31T09:30:00Z", value);
 }

@@ -39,6 +39,7 @@ function readEntry(text: string): Entry[] | undefined {
   const authority = isIPv6(text) ? `[${text}]` : text;
   if (!/^(?:\*\.)?[^\s/\\?#@*,]+$/.test(authority) || !URL.canParse(`http://${authority}`)) return undefined;
   const name = plainHost(new URL(`http://${authority}`).hostname);
+  if (name === "" || name === "*") return undefined;
   const digits = /:(\d+)$/.exec(authority)?.[1];
   const port = digits === undefined ? undefined : Number(digits);
   const address = parseAddress(name);

@@ -2,6 +2,7 @@ import { urlOfSource } from "../client/discovery.ts";
 import { quote } from "../protocol/errors.ts";
 import { failureOf } from "../protocol/fetch-bounded.ts";
 import { CARD_PATH } from "../protocol/names.ts";
+import { trimSlashes } from "../protocol/origins.ts";
 
 const MAX_URL_LENGTH = 2048;
 
@@ -24,6 +25,6 @@ export function canonicalUrl(given: string): string {
     throw new Refused(
       "An agent's URL cannot have a query, since it may hold a key and anyone can read a registry",
     );
-  const path = url.pathname.replace(/\/+$/, "");
+  const path = trimSlashes(url.pathname);
   return url.origin + (path.endsWith(CARD_PATH) ? path.slice(0, -CARD_PATH.length) : path);
 }

@@ -118,8 +118,14 @@ export class SearchIndex {
   }
 
   /** One number for each match, the least for the best. It holds the tier, the score and the slot. */
-  #rank({ query = "", tag, skill, mediaType }: RegistrySearch): Float64Array {
-    const text = query.trim().slice(0, MAX_QUERY_LENGTH);
+  #rank(search: RegistrySearch): Float64Array {
+    // No entry has a longer tag, skill or type, and folding can take the square of a text's length.
+    const [text, tag, skill, mediaType] = [
+      search.query?.trim(),
+      search.tag,
+      search.skill,
+      search.mediaType,
+    ].map((given) => given?.slice(0, MAX_QUERY_LENGTH));
     const scores = text ? this.#score(queryTermsOf(text).slice(0, MAX_QUERY_TERMS)) : undefined;
     const tiers = this.#tiers.slice(0, this.#held.length);
     for (const keys of [

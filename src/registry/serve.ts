@@ -4,6 +4,7 @@ import type { Trust } from "../card/verify-types.ts";
 import { type Duration, MAX_TIMER_MS, toMilliseconds } from "../protocol/duration.ts";
 import { quote } from "../protocol/errors.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
+import { trimSlashes } from "../protocol/origins.ts";
 import { hostList } from "../push/host-list.ts";
 import { isLoopback } from "../server/addresses.ts";
 import { type App, createServer } from "../server/create-server.ts";
@@ -142,7 +143,7 @@ export async function serveRegistry(options: RegistryOptions = {}): Promise<Regi
       repeats: false,
       limits: { bytes: MAX_BYTES },
       basePath: publicUrl ? undefined : path,
-      publicUrl: publicUrl && publicUrl.replace(/\/+$/, "") + path,
+      publicUrl: publicUrl && trimSlashes(publicUrl) + path,
       trustProxy,
       cors,
       rateLimit,
@@ -157,7 +158,7 @@ export async function serveRegistry(options: RegistryOptions = {}): Promise<Regi
       auth && (await createServer(adminAgent(catalogue, logger), { ...serving(ADMIN_PATH), auth }));
     if (admin) apps.push(admin);
     await Promise.race([catalogue.start(own), sleep(FIRST_READ_MS, undefined, { ref: false })]);
-    const base = publicUrl ? new URL(publicUrl).pathname.replace(/\/+$/, "") : "";
+    const base = publicUrl ? trimSlashes(new URL(publicUrl).pathname) : "";
     const isLocal = isLoopback(host) && !publicUrl && !trustProxy;
     listener = await listen(
       (request, response) => {

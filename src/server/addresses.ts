@@ -3,7 +3,7 @@
 import type { Exchange } from "../bindings/http/exchange.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import type { Incoming } from "../protocol/incoming.ts";
-import { parseHttpUrl } from "../protocol/origins.ts";
+import { parseHttpUrl, trimSlashes } from "../protocol/origins.ts";
 import { type Cors, refuseOtherSites } from "./cors.ts";
 
 /** The options that say where callers find the server. */
@@ -24,8 +24,6 @@ const PATH = /^(?:\/[\w.~%-]+)*$/;
 export function isLoopback(host: string): boolean {
   return host === "::1" || LOOPBACK_HOST.test(host);
 }
-
-const trimSlashes = (text: string): string => text.replace(/\/+$/, "");
 
 function readPublicUrl(text: string): URL {
   const url = parseHttpUrl(String(text));

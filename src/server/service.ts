@@ -3,6 +3,7 @@
 import type { Agent } from "../agent/prepare.ts";
 import { scopesWanted } from "../agent/skills.ts";
 import type { Identity } from "../auth/server/identity.ts";
+import { checkPartCount } from "../bindings/part-count.ts";
 import type { Admitted, EventSink, Incoming, Service, Subscription } from "../bindings/service.ts";
 import { cancelTask } from "../engine/cancel.ts";
 import { subscribe } from "../engine/follow.ts";
@@ -100,12 +101,7 @@ function checkSent({ message }: SendMessageRequest, maxParts: number): void {
       description: `must be ROLE_USER in a sent message, not ${message.role}`,
     });
   }
-  if (message.parts.length > maxParts) {
-    throw invalidParams({
-      field: "message.parts",
-      description: `has ${message.parts.length} parts, and the limit is ${maxParts}`,
-    });
-  }
+  checkPartCount(message.parts, maxParts);
 }
 
 class AdmittedCall implements Admitted {

@@ -55,6 +55,9 @@ export interface BasicOptions extends SchemeOptions {
   verify?: (username: string, password: string) => Eventually<VerifierResult>;
 }
 
+/** Text in NFC. No language has over 30 accents in a row (UAX #15), and sorting more takes their square. */
+const composed = (text: string): string => (/\p{M}{31}/u.test(text) ? text : text.normalize());
+
 /** Callers send `Authorization: Basic`, with a user name and a password in UTF-8 (RFC 7617). */
 export function basic(options: BasicOptions): Scheme {
   const basics = schemeBasics("basic", options, ["users", "verify"]);
@@ -73,7 +76,7 @@ export function basic(options: BasicOptions): Scheme {
     refusal: { refused: "The user name or the password is wrong" },
     credentialOf(id, password) {
       if (id.includes(":")) throw new TypeError(`basic(): the user name ${quote(id)} cannot hold a colon`);
-      return `${id}:${password}`.normalize();
+      return composed(`${id}:${password}`);
     },
   });
   return {
@@ -88,7 +91,7 @@ export function basic(options: BasicOptions): Scheme {
     }),
     verify(incoming) {
       const encoded = authorization(incoming, "basic");
-      return encoded === undefined ? undefined : check(Buffer.from(encoded, "base64").toString().normalize());
+      return encoded === undefined ? undefined : check(composed(Buffer.from(encoded, "base64").toString()));
     },
   };
 }

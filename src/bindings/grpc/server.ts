@@ -92,10 +92,13 @@ function decode({ request }: GrpcMethod, bytes: Buffer, { depth }: WireLimits): 
 }
 
 /** The version that a call names must be that of the package in its method's path. */
-async function admit(incoming: Incoming, { service, version, versions }: GrpcService): Promise<Admitted> {
+async function admit(
+  incoming: Incoming,
+  { service, version, versions, limits }: GrpcService,
+): Promise<Admitted> {
   const admitted = await service.admit(incoming);
   checkVersion(namedVersion(incoming), version, versions);
-  return version === V03 ? inV03(admitted, "proto") : admitted;
+  return version === V03 ? inV03(admitted, "proto", limits) : admitted;
 }
 
 function unaryHandler(operation: UnaryName, method: GrpcMethod, served: GrpcService) {

@@ -108,7 +108,12 @@ export async function serveJsonRpc(
       throw unknownMethod(method, named);
     envelope.old = true;
     checkVersion(named, V03, versions);
-    void answer(exchange, envelope, { admitted: inV03(admitted, "schema"), operation, params, version: V03 });
+    void answer(exchange, envelope, {
+      admitted: inV03(admitted, "schema", limits),
+      operation,
+      params,
+      version: V03,
+    });
   } catch (error) {
     sendFailure(exchange, envelope, error);
   }

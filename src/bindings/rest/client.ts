@@ -2,6 +2,7 @@
 
 import { invalidParams, quote } from "../../protocol/errors.ts";
 import { OPERATIONS } from "../../protocol/operations.ts";
+import { trimSlashes } from "../../protocol/origins.ts";
 import { httpTransport } from "../http/client-transport.ts";
 import type { TransportFactory } from "../transport.ts";
 
@@ -17,7 +18,7 @@ export const restTransport: TransportFactory = async (target) => {
   const v03 = target.version === "0.3" ? await import("../client-v03.ts") : undefined;
   const { url } = target.interface;
   const { origin, pathname, search } = new URL(url);
-  const base = origin + pathname.replace(/\/+$/, "");
+  const base = origin + trimSlashes(pathname);
   return httpTransport(target, {
     requests(operation, request) {
       const translated = v03?.requestToV03(operation, request, "proto");

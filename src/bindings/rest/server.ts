@@ -86,7 +86,7 @@ async function serveCall(
       // The proto of 0.3 leaves a new config's id to the query.
       if (version === V03) params.configId ??= exchange.query("configId") ?? exchange.query("config_id");
     }
-    const caller = version === V03 ? inV03(admitted, "proto") : admitted;
+    const caller = version === V03 ? inV03(admitted, "proto", limits) : admitted;
     void answer(exchange, envelope, { admitted: caller, operation, params, version });
   } catch (error) {
     sendFailure(exchange, envelope, error);

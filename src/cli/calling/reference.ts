@@ -6,7 +6,7 @@ import { parseCard } from "../../card/parse.ts";
 import { readCard } from "../../card/read.ts";
 import { urlOfSource } from "../../client/discovery.ts";
 import { CARD_PATH } from "../../protocol/names.ts";
-import { parseHttpUrl } from "../../protocol/origins.ts";
+import { parseHttpUrl, trimSlashes } from "../../protocol/origins.ts";
 import { usageError } from "../failure.ts";
 import { readBytes, toPath } from "../files.ts";
 import type { Flags } from "../flags.ts";
@@ -71,7 +71,7 @@ export function resolveReference(text: string): Reference {
     const hint = "Give a host such as localhost:8080, an http or https URL, or a card file";
     throw usageError(`${JSON.stringify(text)} names no agent`, hint);
   }
-  const identity = url.origin + url.pathname.replace(CARD_PATH, "").replace(/\/+$/, "");
+  const identity = url.origin + trimSlashes(url.pathname.replace(CARD_PATH, ""));
   return { source: url, path, identity, origins: [url.origin] };
 }
 

@@ -6,6 +6,7 @@ import mime from "mime";
 import { decodeBase64 } from "../../protocol/base64.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { essence } from "../../protocol/media-types.ts";
+import { hasOverlongHost, parseHttpUrl } from "../../protocol/origins.ts";
 import type { Artifact, Part } from "../../protocol/types.ts";
 import { AddressRefused } from "../../push/address-guard.ts";
 import type { GuardedHttp } from "../../push/guarded-http.ts";
@@ -39,7 +40,7 @@ function plainName(name: string): string {
 function nameFor(artifact: Artifact, part: Part): string {
   const own = plainName(part.filename ?? "");
   if (own) return own;
-  const inUrl = part.url !== undefined && URL.canParse(part.url) ? new URL(part.url).pathname : "";
+  const inUrl = parseHttpUrl(part.url)?.pathname ?? "";
   const name = plainName(inUrl) || plainName(artifact.name ?? "") || "artifact";
   const usual = part.text !== undefined ? "txt" : part.data !== undefined ? "json" : "bin";
   const type = essence(part.mediaType ?? "");
@@ -50,6 +51,7 @@ function nameFor(artifact: Artifact, part: Part): string {
 async function fetchFile(address: string, { http, maxBytes, timeoutMs }: Fetching): Promise<Uint8Array> {
   let url: URL | undefined;
   try {
+    if (hasOverlongHost(address)) throw new Error("its host is too long");
     url = new URL(address);
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const { status, headers, body } = await http.request(url, { maxBytes, timeoutMs });

@@ -114,6 +114,13 @@ const upRules = (): Rules => ({
 });
 const up = /* @__PURE__ */ upwards(/* @__PURE__ */ upRules());
 
+/** What stands for the parts in a 0.3 send, as it came. */
+export function sentParts(send: unknown): unknown {
+  const { message, request } = camelCased(send);
+  const { parts, content } = camelCased(message ?? request);
+  return parts ?? content;
+}
+
 /** A 0.3 request in the 1.0 shape, not yet validated. */
 export function requestFromV03(operation: OperationName, request: unknown, dialect: Dialect): unknown {
   return up(OPERATIONS[operation].request, request, dialect);

@@ -17,17 +17,17 @@ export type Rules = Partial<Record<MessageName, Rule>>;
 /** Translates a value of the given 1.0 type. The value is not changed. */
 type Translate = (type: MessageName, value: unknown, dialect: Dialect) => unknown;
 
-const inner: Partial<Record<MessageName, [name: string, type: MessageName][]>> = {};
+const inner: Partial<Record<MessageName, [name: string, type: MessageName, isList: boolean][]>> = {};
 
 /** A copy of a 1.0 message, with the messages inside it translated. */
 function descend(type: MessageName, message: Fields, translate: Translate, dialect: Dialect): Fields {
   inner[type] ??= fieldsOf(type).flatMap(([name, { type, shape }]) =>
-    isMessage(type) && shape !== "map" ? [[name, type]] : [],
+    isMessage(type) && shape !== "map" ? [[name, type, shape === "list"]] : [],
   );
   const copy = { ...message };
-  for (const [name, innerType] of inner[type]) {
+  for (const [name, innerType, isList] of inner[type]) {
     const value = copy[name];
-    if (Array.isArray(value)) copy[name] = value.map((item) => translate(innerType, item, dialect));
+    if (isList && Array.isArray(value)) copy[name] = value.map((item) => translate(innerType, item, dialect));
     else if (value !== undefined) copy[name] = translate(innerType, value, dialect);
   }
   return copy;
