@@ -43,6 +43,22 @@ function askForScopes(incoming: Incoming, scopes: readonly string[]): void {
   incoming.setHeader("www-authenticate", `${BEARER_CHALLENGE}, error="insufficient_scope", scope="${scope}"`);
 }
 
+/** The order as given, but a provider is shown a token only after each scheme that can check it here has refused it. */
+function inOrderOfTrying(alternatives: readonly Combination[]): Combination[] {
+  const discloses = ({ schemes }: Combination): boolean => schemes.some((scheme) => scheme.discloses);
+  const end =
+    1 +
+    alternatives.findLastIndex(
+      (one) => !discloses(one) && one.schemes.some(({ credential }) => credential === "authorization"),
+    );
+  const contested = alternatives.slice(0, end);
+  return [
+    ...contested.filter((one) => !discloses(one)),
+    ...contested.filter(discloses),
+    ...alternatives.slice(end),
+  ];
+}
+
 /** Finds out who calls. */
 export class Authenticator {
   readonly #alternatives: readonly Combination[];
@@ -50,7 +66,7 @@ export class Authenticator {
   readonly #quietUntil = new Map<Scheme, number>();
 
   constructor(alternatives: readonly Combination[], logger: Logger) {
-    this.#alternatives = alternatives;
+    this.#alternatives = inOrderOfTrying(alternatives);
     this.#logger = logger;
   }
 

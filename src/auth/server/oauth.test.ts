@@ -1,6 +1,7 @@
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { startIdentityProvider } from "../../../test/identity-provider.ts";
 import { bearing, guardedBy } from "../../../test/security/calls.ts";
+import { bearer } from "./http.ts";
 import { oauth2, openIdConnect } from "./oauth.ts";
 
 const introspection = { clientId: "introspector", clientSecret: "introspector-secret" };
@@ -43,6 +44,14 @@ test("tokens from before and after a rotation both count", async () => {
   await provider.rotateKeys();
   expect((await call(bearing(await provider.token()))).id).toBe("service");
   expect((await call(before)).id).toBe("service");
+});
+
+test("a provider is not shown a token that another scheme takes, though that one is listed later", async () => {
+  const { provider, options } = await start("opaque");
+  const { call } = guardedBy([oauth2(options), bearer({ tokens: { monitor: "a-token-of-our-own" } })]);
+  expect((await call(bearing("a-token-of-our-own"))).id).toBe("monitor");
+  expect(provider.requests.filter((path) => path.endsWith("/introspection"))).toEqual([]);
+  expect((await call(bearing(await provider.token()))).id).toBe("service");
 });
 
 test("a token is introspected once for many calls, and a revoked one lasts 30 seconds at most", async () => {

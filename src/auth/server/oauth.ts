@@ -136,6 +136,7 @@ function tokenScheme(
     ...basics,
     endpoints,
     credential: "authorization",
+    discloses: Boolean(introspection),
     challenge: BEARER_CHALLENGE,
     wanted: `a bearer token from ${issuer}`,
     grants: () => true,

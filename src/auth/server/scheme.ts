@@ -24,6 +24,8 @@ export interface Scheme {
   readonly ambient?: boolean;
   /** Whether only a port that asks clients for certificates can satisfy it. */
   readonly needsAuthority?: boolean;
+  /** Whether it shows each bearer token to a provider, also one that is meant for another scheme. */
+  readonly discloses?: boolean;
   /** What every call must have been granted. */
   readonly requiredScopes: readonly string[];
   /** For `WWW-Authenticate`. */
