@@ -10,10 +10,17 @@ const HIGH_WATER_BYTES = 16 * 1024;
 
 const encoder = new TextEncoder();
 
-async function deliver(body: Request["body"], reader: BodyReader): Promise<void> {
+/** A body that is declared this small is read whole, which hosts do at a fraction of a stream's cost. */
+const SMALL_BODY_BYTES = 16 * 1024;
+
+async function deliver(request: Request, reader: BodyReader): Promise<void> {
   try {
+    const isSmall = Number(request.headers.get("content-length") ?? Infinity) <= SMALL_BODY_BYTES;
     // Cancelling the rest of a refused body would make some hosts drop the connection, and the answer with it.
-    for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
+    const chunks = isSmall
+      ? [new Uint8Array(await request.arrayBuffer())]
+      : request.body?.values({ preventCancel: true });
+    for await (const chunk of chunks ?? []) {
       reader.add(chunk);
       if (reader.done) return;
     }
@@ -71,7 +78,7 @@ class FetchExchange implements Exchange {
       const advice = "Mount the agent before the middleware that reads it, or have that read a clone";
       return Promise.reject(new A2AError("INTERNAL_ERROR", `The host has already read the body. ${advice}.`));
     }
-    return readBody(this, limit, (reader) => void deliver(this.#request.body, reader));
+    return readBody(this, limit, (reader) => void deliver(this.#request, reader));
   }
 
   open(contentType: string, producer: Subscription): ResponseStream {
