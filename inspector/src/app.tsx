@@ -10,7 +10,7 @@ import { Empty, Loading, Problem } from "./controls/notices.tsx";
 import { Tooltip } from "./controls/tooltip.tsx";
 import { interfaceName } from "./format.ts";
 import logo from "./logo.svg";
-import { agentKey, via } from "./state/backend.ts";
+import { agentKey, unreachable, via } from "./state/backend.ts";
 import { startOver } from "./state/conversation.ts";
 import { isRegistry } from "./state/extensions.ts";
 import { agent, offline, readAgent, reading, site } from "./state/site.ts";
@@ -72,7 +72,7 @@ function chooseAgent(key: string): void {
 function Connection(): JSX.Element {
   const keys = site.value?.agents ?? [];
   const interfaces = agent.value?.interfaces ?? [];
-  const isBroken = offline.value || reading.value?.error || site.value?.loadError;
+  const isBroken = offline.value || unreachable.value || reading.value?.error || site.value?.loadError;
   return (
     <div class="connection">
       <div class="identity">

@@ -9,7 +9,7 @@ const booking = z.object({
   nights: z.number().int().min(1),
   room: z.enum(["single", "double", "suite"]),
   breakfast: z.boolean().optional(),
-  guest: z.object({ name: z.string(), email: z.string().optional() }).optional(),
+  guest: z.object({ name: z.string(), email: z.email().optional() }).optional(),
 });
 
 export default defineAgent({
@@ -36,6 +36,7 @@ export default defineAgent({
     if (word === "parts") return JSON.parse(rest);
     if (word === "mirror") return task.message.parts.slice(1);
     if (word === "ask") return task.ask("Which dates?");
+    if (word === "silent") return;
     if (word === "throw") throw new Error("The database is down");
     if (word === "hold") {
       await task.progress("Holding on");

@@ -44,6 +44,11 @@ inBrowser("other agents", () => {
     await page.getByRole("alert").waitFor();
     await page.getByRole("button", { name: /^hello/ }).click();
     await answer.getByText("echo: hello").waitFor();
+    await go("Tasks");
+    await page.getByRole("table").waitFor();
+    await page.getByLabel("State").selectOption("Failed");
+    await page.getByRole("alert").waitFor();
+    await page.getByRole("table").waitFor({ state: "detached" });
   });
 
   test("a faulty card has its findings beside their fields, and fails the check", async () => {
@@ -119,7 +124,7 @@ inBrowser("other agents", () => {
     await (await inspect(["inspect", "-a", server.url])).say("hi", "--api-key");
   });
 
-  test("an address with no agent says so, and can be tried again", async () => {
+  test("an address with no agent says so, can be tried again, and gives back a message once the agent has gone", async () => {
     const agent = await startSdkAgent();
     onTestFinished(() => agent.close());
     let card: string | undefined;
@@ -134,5 +139,9 @@ inBrowser("other agents", () => {
     ).text();
     await page.getByRole("button", { name: "Try again" }).click();
     await say("ping", "pong");
+    await agent.close();
+    await say("still there?", "CONNECTION_FAILED");
+    await expect.poll(() => page.getByLabel("Message").inputValue()).toBe("still there?");
+    await page.locator(".identity .bad").waitFor();
   });
 });

@@ -110,13 +110,16 @@ inBrowser("parley dev", () => {
   test("offers each agent of a file that has several", async () => {
     const source = `const agent = (name) => ({ name, description: name, run: () => "I am " + name });
 export default { ann: agent("Ann"), bo: agent("Bo") };`;
-    const { page, say } = await inspect(
+    const { page, say, go } = await inspect(
       ["dev", "agents.ts", "--store", "memory"],
       project({ "agents.ts": source }),
     );
     await say("hi", "I am Ann");
     await page.getByRole("combobox", { name: "Agent" }).selectOption("bo");
     await page.getByRole("heading", { name: "Talk to Bo" }).waitFor();
+    await go("Tasks");
+    await page.getByText("No tasks yet").waitFor();
+    await go("Conversation");
     await say("hi", "I am Bo");
   });
 });

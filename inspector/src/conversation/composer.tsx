@@ -10,7 +10,7 @@ import { Button } from "../controls/buttons.tsx";
 import { Icon } from "../controls/icon.tsx";
 import { size } from "../format.ts";
 import { askingTurn, conversation, send } from "../state/conversation.ts";
-import { compose, draft } from "../state/draft.ts";
+import { draft, takeDraft } from "../state/draft.ts";
 import { skillSchema } from "../state/extensions.ts";
 import { useRepaint } from "../state/repaint.ts";
 import { Fields } from "./form.tsx";
@@ -125,14 +125,26 @@ export function Composer({ agent }: { agent: AgentView }): JSX.Element {
     event.preventDefault();
     attach([...files]).then(() => setProblem(undefined), complain);
   };
+  // A browser opens a file that is dropped where nothing takes it, and may leave the page to do so.
+  useEffect(() => {
+    const listening = new AbortController();
+    const { signal } = listening;
+    addEventListener(
+      "dragover",
+      (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+      { signal },
+    );
+    addEventListener("drop", (event) => take(event, event.dataTransfer?.files), { signal });
+    return () => listening.abort();
+  }, []);
   const submit = (event: Event): void => {
     event.preventDefault();
     try {
       const parts = draftParts(fields);
       if (parts.length === 0) return;
-      send(parts, delivery, skill?.id);
+      const putBack = takeDraft();
       setProblem(undefined);
-      compose();
+      void send(parts, delivery, skill?.id).then((isTaken) => isTaken || putBack());
     } catch (error) {
       complain(error);
     }
@@ -150,12 +162,7 @@ export function Composer({ agent }: { agent: AgentView }): JSX.Element {
   };
 
   return (
-    <form
-      class="composer"
-      onSubmit={submit}
-      onDragOver={(event) => event.preventDefault()}
-      onDrop={(event) => take(event, event.dataTransfer?.files)}
-    >
+    <form class="composer" onSubmit={submit}>
       {problem && (
         <p class="composer-problem" role="alert">
           {problem}

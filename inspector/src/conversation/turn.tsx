@@ -69,6 +69,11 @@ export function TurnView({ turn, card }: { turn: Turn; card: AgentCard }): JSX.E
   const artifacts =
     tracked?.task.artifacts?.filter(({ artifactId }) => turn.artifactIds.has(artifactId)) ?? [];
   const isOpen = isLast && tracked !== undefined && !isTerminal(tracked.task.status.state);
+  const isSilent =
+    status?.state === "TASK_STATE_COMPLETED" &&
+    !status.message &&
+    turn.replies.length === 0 &&
+    !tracked?.task.artifacts?.length;
   const fault = status?.state === "TASK_STATE_FAILED" && faults.value.get(taskId ?? "");
   return (
     <>
@@ -107,6 +112,7 @@ export function TurnView({ turn, card }: { turn: Turn; card: AgentCard }): JSX.E
         ) : (
           live && turn.replies.length === 0 && <Loading>Sending</Loading>
         )}
+        {isSilent && <p class="muted">The task ended with no message and no artifact.</p>}
         {fault && (
           <section class="artifact">
             <header>

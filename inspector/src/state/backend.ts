@@ -19,6 +19,9 @@ export const agentKey = signal("");
 /** Which of its interfaces is called. */
 export const via = signal(0);
 
+/** Whether the latest action could not reach the agent. */
+export const unreachable = signal(false);
+
 /** How an action ended. */
 export type Outcome<Result> = { result: Result; error?: undefined } | { error: Failure; result?: undefined };
 
@@ -63,6 +66,8 @@ export async function act<Name extends ActionName>(
     for await (const lines of linesOf(response.body)) {
       for (const text of lines) {
         const line = parseOwn<Line<Actions[Name]["result"]>>(text);
+        if (line.wire?.type === "response") unreachable.value = false;
+        else if (line.error?.code === "CONNECTION_FAILED") unreachable.value = true;
         if (line.wire) recording.add(line.wire, line.at);
         else if (line.event) onEvent?.(line.event, line.at);
         else if (line.error) error = line.error;

@@ -118,8 +118,11 @@ async function follow(first: Turn, start: (options: ActOptions) => Promise<Outco
   repaint();
 }
 
-/** Sends a message. After a pause it goes to the task that asked, unless it picks a skill: a task stays with its own. */
-export function send(parts: Part[], delivery: Delivery, skillId?: string): void {
+/**
+ * Sends a message. After a pause it goes to the task that asked, unless it picks a skill: a task stays with its own.
+ * `false` means that it failed before the agent had said anything.
+ */
+export async function send(parts: Part[], delivery: Delivery, skillId?: string): Promise<boolean> {
   const asking = skillId === undefined ? askingTurn() : undefined;
   if (asking) stopFollowing(asking);
   const message: Message = {
@@ -130,7 +133,9 @@ export function send(parts: Part[], delivery: Delivery, skillId?: string): void 
     parts,
     metadata: skillId === undefined ? undefined : { skillId },
   };
-  void follow(addTurn(message, asking), (options) => act("send", { message, delivery }, options));
+  const turn = addTurn(message, asking);
+  await follow(turn, (options) => act("send", { message, delivery }, options));
+  return !turn.error || turn.status !== undefined || turn.replies.length > 0;
 }
 
 /** Follows a turn's task again, until it ends. */

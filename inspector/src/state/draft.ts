@@ -32,6 +32,22 @@ export function compose(skillId?: string): void {
   document.getElementById("message")?.focus();
 }
 
+const isEmpty = (): boolean =>
+  !draft.text.value && !draft.json.value && draft.files.value.length === 0 && draft.form.value.size === 0;
+
+/** Empties the draft. The result puts it back, unless another has been begun. */
+export function takeDraft(): () => void {
+  const { text, files, json, skillId, form } = draft;
+  const undo = [text, files, json, skillId, form].map((field) => {
+    const { value } = field;
+    return () => Object.assign(field, { value });
+  });
+  compose();
+  return () => {
+    if (isEmpty()) for (const restore of undo) restore();
+  };
+}
+
 /** Makes one of a skill's examples the draft. Words cannot be the input of a skill with a schema, so they go to the agent. */
 export function composeExample(card: AgentCard, skillId: string, example: string): void {
   const isData = isObject(tryJson(example));

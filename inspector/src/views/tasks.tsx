@@ -13,7 +13,7 @@ import { moment, shortId, stateName } from "../format.ts";
 import { act, via } from "../state/backend.ts";
 import { open } from "../state/conversation.ts";
 import { useListing } from "../state/listing.ts";
-import { tracked } from "../state/tasks.ts";
+import { seenTasks } from "../state/tasks.ts";
 import { show } from "../state/view.ts";
 
 const PAGE_SIZE = 25;
@@ -56,10 +56,9 @@ export function TasksView(): JSX.Element {
   const { list, error } = listing;
   const isFiltered = status !== undefined || contextId !== "";
   // An agent may have no list, or show an anonymous caller none.
-  const seen =
-    error || (list?.items.length === 0 && !isFiltered)
-      ? [...tracked.values()].map(({ task }) => task).reverse()
-      : [];
+  const matches = (task: Task): boolean =>
+    (!status || task.status.state === status) && (!contextId || task.contextId === contextId);
+  const seen = (list ? list.items.length === 0 && !isFiltered : error) ? seenTasks().filter(matches) : [];
   const tasks = list?.items.length ? list.items : seen;
 
   return (
