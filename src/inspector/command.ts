@@ -16,6 +16,9 @@ export interface Sender extends Pick<ConnectOptions, "credentials" | "tls"> {
 /** One argument of a command can hold only so much. A longer body goes to its standard input. */
 const MAX_ARGUMENT = 20_000;
 
+/** A field of a body whose value the observer has masked. */
+const MASKED_FIELD = /(?<="(token|credentials)":")\*{3}(?=")/;
+
 /** Makes the command for a request: `grpcurl` for gRPC, and else `curl`. */
 export function commandFor(request: Observation, { credentials = {}, tls, keys }: Sender): Command {
   const { method = "GET", url = "", headers = {}, body } = request;
@@ -55,6 +58,15 @@ export function commandFor(request: Observation, { credentials = {}, tls, keys }
       `${dash}cert ${variable("A2ACLI_CLIENT_CERT")}`,
       `${dash}key ${variable("A2ACLI_CLIENT_KEY")}`,
     );
+  // The pieces are text and the names of masked fields in turn.
+  const data = (body ?? "{}")
+    .split(MASKED_FIELD)
+    .map((piece, index) =>
+      index % 2
+        ? variable(`BODY_${piece.toUpperCase()}${index > 1 ? `_${(index + 1) / 2}` : ""}`)
+        : shellWord(piece),
+    )
+    .join("");
   const isLong = body !== undefined && body.length > MAX_ARGUMENT;
   let words: string[];
   if (isGrpc) {
@@ -64,7 +76,7 @@ export function commandFor(request: Observation, { credentials = {}, tls, keys }
     words = [
       `grpcurl${isPlain ? " -plaintext" : ""}`,
       ...options,
-      `-d ${isLong ? "@" : shellWord(body ?? "{}")}`,
+      `-d ${isLong ? "@" : data}`,
       `${shellWord(address)} ${shellWord(method.slice(1))}`,
     ];
   } else {
@@ -74,13 +86,9 @@ export function commandFor(request: Observation, { credentials = {}, tls, keys }
         variable("A2ACLI_API_KEY")
       : "";
     words = [`curl -sSgN -X ${method} ${shellWord(url)}${query}`, ...options];
-    if (body !== undefined)
-      words.push(
-        "-H 'content-type: application/json'",
-        isLong ? "--data-binary @-" : `--data-raw ${shellWord(body)}`,
-      );
+    if (body !== undefined) words.push(isLong ? "--data-binary @-" : `--data-raw ${data}`);
   }
-  // The body is one line of JSON, so it cannot hold the line that ends it.
-  const text = words.join(" \\\n  ") + (isLong ? ` <<'BODY'\n${body}\nBODY` : "");
+  // The shell's own printf takes an argument of any length.
+  const text = (isLong ? `printf %s ${data} | ` : "") + words.join(" \\\n  ");
   return { program: isGrpc ? "grpcurl" : "curl", text, variables: [...variables] };
 }

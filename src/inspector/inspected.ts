@@ -37,8 +37,13 @@ const IMPATIENT = { retries: 1, reconnectFor: "15s" } as const;
 function observer(tap: Tap, sender: Sender & ConnectOptions): (observation: Observation) => void {
   return (observation) => {
     sender.observe?.(observation);
-    const { type, operation, method, url, status, headers, body, time } = observation;
-    const command = type === "request" ? commandFor(observation, sender) : undefined;
+    const { type, operation, method, url, status, body, time } = observation;
+    // An HTTP client adds this header after the observer has seen the request. A gRPC method is a path.
+    const isJson = type === "request" && body !== undefined && !method?.startsWith("/");
+    const headers = isJson
+      ? { ...observation.headers, "content-type": "application/json" }
+      : observation.headers;
+    const command = type === "request" ? commandFor({ ...observation, headers }, sender) : undefined;
     const texts =
       headers && Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
     tap(
