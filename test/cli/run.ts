@@ -17,18 +17,20 @@ export interface Place {
   main?: string;
   /** Standard input. `false` leaves it open. */
   input?: string | Uint8Array | false;
+  /** Takes the function that ends the command, if it is to outlive the test. */
+  onEnd?: (end: () => void) => void;
 }
 
 /** Starts the command, and ends it with the test. */
 export function startParley(
   args: string[],
-  { cwd = tempFolder(), env, input = "", main = MAIN }: Place = {},
+  { cwd = tempFolder(), env, input = "", main = MAIN, onEnd = onTestFinished }: Place = {},
 ) {
   const child = spawn(process.execPath, [main, ...args], {
     cwd,
     env: { PATH: process.env.PATH, HOME: cwd, ...env },
   });
-  onTestFinished(() => void child.kill("SIGKILL"));
+  onEnd(() => void child.kill("SIGKILL"));
   child.stdin.on("error", () => {});
   if (input !== false) child.stdin.end(input);
   const seen = { stdout: "", stderr: "" };

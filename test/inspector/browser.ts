@@ -25,6 +25,8 @@ const QUIET = [
 ];
 
 let browser: Browser;
+let showcase: ReturnType<typeof startInspector> | undefined;
+const endings: (() => void)[] = [];
 
 /** A suite that needs a browser. Without one it is skipped, and says so; in CI it fails. */
 export function inBrowser(name: string, suite: () => void): void {
@@ -41,7 +43,10 @@ export function inBrowser(name: string, suite: () => void): void {
     beforeAll(async () => {
       browser = await chromium.launch({ executablePath, args: QUIET });
     }, 120_000);
-    afterAll(() => browser?.close());
+    afterAll(() => {
+      for (const end of endings) end();
+      return browser?.close();
+    });
     suite();
   });
 }
@@ -96,8 +101,8 @@ export async function openPage(url: string, options = {}) {
     go: (view: string) =>
       page.getByRole("navigation", { name: "Views" }).getByRole("link", { name: view }).click(),
     /** Presses a button that copies, and gives what it copied. */
-    async copy(name: string) {
-      await page.getByRole("button", { name }).first().click();
+    async copy(name: string, within = page.locator("body")) {
+      await within.getByRole("button", { name }).first().click();
       await page.getByRole("button", { name: "Copied" }).waitFor();
       return page.evaluate(() => navigator.clipboard.readText());
     },
@@ -120,6 +125,15 @@ export const dev = (path: string): string[] => [
 
 /** The agent in agent.ts. */
 export const SHOWCASE = dev("test/inspector/agent.ts");
+
+/** Opens a new page on the agent in agent.ts. A file's tests share one command, and so its tasks. */
+export async function openShowcase() {
+  showcase ??= startInspector([...SHOWCASE, "--grpc-port", "0"], {
+    cwd: fileURLToPath(new URL(".", import.meta.url)),
+    onEnd: (end) => endings.push(end),
+  });
+  return openPage((await showcase).url);
+}
 
 /** An HTTP server of the test's own, and the paths that it was asked for. */
 export async function startSite(handler: RequestListener) {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
-import { dev, inBrowser, inspect, SHOWCASE } from "./browser.ts";
+import { dev, inBrowser, inspect, openShowcase, SHOWCASE } from "./browser.ts";
 
 const HOTELS = dev("examples/hotel-finder.ts");
 
@@ -53,8 +53,9 @@ inBrowser("the conversation", () => {
   });
 
   test("shows a direct message, and Markdown", async () => {
-    const { say, answer } = await inspect(SHOWCASE);
+    const { say, answer } = await openShowcase();
     await say("ping", "pong");
+    await say("silent", "no message and no artifact");
     await say(
       "say # Hotels\n\n**Two** at `5 < 6` & [more][site]\n\n| A | B |\n|-|-|\n| 1 | 2 |\n\n[site]: https://example.com/a",
       "Completed",
@@ -66,7 +67,7 @@ inBrowser("the conversation", () => {
   });
 
   test("cancels a working task and a paused one", async () => {
-    const { page, say, answer } = await inspect(SHOWCASE);
+    const { page, say, answer } = await openShowcase();
     for (const [text, shown] of [
       ["hold", "Holding on"],
       ["ask", "Which dates?"],
@@ -80,13 +81,20 @@ inBrowser("the conversation", () => {
   });
 
   test("sends files and JSON, and downloads the same bytes", async () => {
-    const { page, say, answer } = await inspect(SHOWCASE);
+    const { page, say, answer } = await openShowcase();
     const buffer = Buffer.from([0xfb, 0xff, 0, 13, 10]);
     await page.locator("input[type=file]").setInputFiles([
       { name: "plan é.bin", mimeType: "application/octet-stream", buffer },
       { name: "empty.txt", mimeType: "text/plain", buffer: Buffer.alloc(0) },
     ]);
     await page.getByRole("button", { name: "Remove empty.txt" }).waitFor();
+    const dataTransfer = await page.evaluateHandle(() => {
+      const dropped = new DataTransfer();
+      dropped.items.add(new File(["hi"], "dropped.txt"));
+      return dropped;
+    });
+    await page.getByRole("log").dispatchEvent("drop", { dataTransfer });
+    await page.getByRole("button", { name: "Remove dropped.txt" }).click();
     await page.getByRole("button", { name: "Add JSON" }).click();
     await page.getByLabel("JSON data").fill("{ nights: 4 }");
     await page.getByRole("button", { name: "Send", exact: true }).click();
@@ -102,8 +110,8 @@ inBrowser("the conversation", () => {
     expect(readFileSync(await download.path())).toEqual(buffer);
   });
 
-  test("gives a skill with a schema a form, and sends typed data", async () => {
-    const { page, answer, copy } = await inspect(SHOWCASE);
+  test("gives a skill with a schema a form, sends typed data, and gives back a form that was refused", async () => {
+    const { page, answer, copy } = await openShowcase();
     await page.getByLabel("Skill").selectOption("Book a room");
     await page.getByLabel("hotelId").fill("007");
     await page.getByLabel("hotelId").press("Enter");
@@ -111,18 +119,24 @@ inBrowser("the conversation", () => {
     await page.getByLabel("nights").fill("4");
     await page.getByLabel("room").selectOption("suite");
     await page.getByLabel("breakfast").selectOption("false");
+    await page.getByLabel("name", { exact: true }).fill("Ann");
+    await page.getByLabel("email").fill("nowhere");
+    await page.getByLabel("email").press("Enter");
+    await answer.getByText("INVALID_PARAMS").waitFor();
+    await page.getByLabel("email").fill("");
     await page.getByLabel("nights").press("Enter");
     await answer.getByText("booked").waitFor();
-    expect(JSON.parse(await copy("Copy JSON"))).toEqual({
+    expect(JSON.parse(await copy("Copy JSON", answer)).booked).toEqual({
       hotelId: "007",
       nights: 4,
       room: "suite",
       breakfast: false,
+      guest: { name: "Ann" },
     });
   });
 
   test("takes typing while 10,000 chunks stream, and shows each once", async () => {
-    const { page, say, answer, go } = await inspect(SHOWCASE);
+    const { page, say, answer, go } = await openShowcase();
     await say("count 10000", /^20$/);
     await page.getByLabel("Message").pressSequentially("still here");
     await answer.getByText("Completed").waitFor();
@@ -161,7 +175,9 @@ inBrowser("the conversation", () => {
     const { page, say, go } = await inspect(HOTELS);
     await page.setViewportSize({ width: 360, height: 700 });
     await say("Find three hotels in Paris for 2 adults, Dec 10-14.", "Completed");
-    for (const view of ["Trace", "Tasks", "Card", "Check", "Conversation"]) {
+    const views = await page.getByRole("navigation", { name: "Views" }).getByRole("link").allInnerTexts();
+    expect(views).toEqual(["Conversation", "Trace", "Tasks", "Card", "Check"]);
+    for (const view of views) {
       await go(view);
       await page.getByRole("heading", { name: view, level: 1 }).waitFor();
       const overflowing = await page

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inBrowser, inspect, SHOWCASE, startSite } from "./browser.ts";
+import { inBrowser, openShowcase, startSite } from "./browser.ts";
 
 const RUN = "document.title='ran'";
 const svg = (inside = "") => `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20">${inside}</svg>`;
@@ -10,7 +10,7 @@ const imageHost = () =>
 inBrowser("an agent's content", () => {
   test("stays inert, whether it is HTML, SVG, a link or a file's name", async () => {
     const site = await imageHost();
-    const { page, say, answer, go } = await inspect(SHOWCASE);
+    const { page, say, answer, go } = await openShowcase();
     const html = `<img src="${site.url}/html" onerror="${RUN}"><script>${RUN}</script>`;
     const parts = [
       {
@@ -47,7 +47,7 @@ inBrowser("an agent's content", () => {
 
   test("loads a remote image only on a click", async () => {
     const site = await imageHost();
-    const { page, say, answer } = await inspect(SHOWCASE);
+    const { page, say, answer } = await openShowcase();
     const parts = [
       { text: `![A room](${site.url}/room)` },
       { url: `${site.url}/lobby`, mediaType: "image/png" },
@@ -64,7 +64,7 @@ inBrowser("an agent's content", () => {
   });
 
   test("is still shown when it is too deep, too long or too many", async () => {
-    const { say, answer } = await inspect(SHOWCASE);
+    const { say, answer } = await openShowcase();
     const parts = [
       { text: `${"> ".repeat(9000)}deep` },
       { data: Array.from({ length: 20_000 }, (_, index) => index) },

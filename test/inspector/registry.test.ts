@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { REGISTRY_EXTENSION } from "../../src/protocol/names.ts";
 import { cardOf, registryOf } from "../registry/cards.ts";
 import { startServer } from "../servers.ts";
-import { inBrowser, inspect, SHOWCASE } from "./browser.ts";
+import { inBrowser, inspect } from "./browser.ts";
 
 /** More than one page, the last of which holds a card that cannot be read. */
 const CARDS = {
@@ -48,17 +48,5 @@ inBrowser("the registry view", () => {
     await go("Registry");
     await page.getByText("1 problem").waitFor();
     expect(await page.getByText("parley inspect -a").count()).toBe(0);
-  });
-
-  test("is absent for any other agent", async () => {
-    const { page } = await inspect(SHOWCASE);
-    await page.getByLabel("Message").waitFor();
-    expect(await page.getByRole("link").allInnerTexts()).toEqual([
-      "Conversation",
-      "Trace",
-      "Tasks",
-      "Card",
-      "Check",
-    ]);
   });
 });

@@ -7,7 +7,7 @@ import { timeScale } from "../../inspector/src/trace/scale.ts";
 import { defineAgent } from "../../src/index.ts";
 import { apiKey, basic, bearer, serve } from "../../src/server/index.ts";
 import { tempFolder } from "../servers.ts";
-import { inBrowser, inspect, SHOWCASE } from "./browser.ts";
+import { inBrowser, openShowcase, startInspector } from "./browser.ts";
 
 const SECRET = "s3cret-of-the-inspector";
 
@@ -15,6 +15,22 @@ async function runInShell(command: string, env = {}) {
   const script = join(tempFolder(), "pasted.sh");
   writeFileSync(script, command);
   return (await promisify(execFile)("sh", [script], { env: { PATH: process.env.PATH, ...env } })).stdout;
+}
+
+/** Sends a message as the page does, and gives all that the page is told, with the request's command. */
+async function sendThrough(url: string, parts: object[]) {
+  const message = { messageId: crypto.randomUUID(), role: "ROLE_USER", parts };
+  const response = await fetch(`${url}/_inspector/actions/send`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ agent: "", via: 0, input: { message } }),
+  });
+  const told = await response.text();
+  const lines = told
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  return { told, command: lines.findLast(({ wire }) => wire?.command).wire.command.text };
 }
 
 test("the time axis shortens long pauses only, and reads both ways", () => {
@@ -29,7 +45,7 @@ test("the time axis shortens long pauses only, and reads both ways", () => {
 
 inBrowser("the trace", () => {
   test("explains the field that is pointed at or focused, in both versions", async () => {
-    const { page, say, go } = await inspect(SHOWCASE);
+    const { page, say, go } = await openShowcase();
     const field = (name: string) => page.getByRole("button", { name, exact: true }).last();
     for (const [binding, frame] of [
       ["HTTP+JSON 1.0", "statusUpdate"],
@@ -52,7 +68,7 @@ inBrowser("the trace", () => {
   });
 
   test("shows a gRPC answer as the response's body, and a gRPC error with its status", async () => {
-    const { page, say, go } = await inspect([...SHOWCASE, "--grpc-port", "0"]);
+    const { page, say, go } = await openShowcase();
     const response = page.getByRole("region", { name: "Response" });
     await page.getByLabel("Interface").selectOption("gRPC 1.0");
     await page.getByRole("radio", { name: "Poll" }).check();
@@ -71,7 +87,7 @@ inBrowser("the trace", () => {
     ["a quote", `it's "$(echo no)" \`é\` \\n`],
     ["a body too long for an argument", "$HOME ".repeat(30_000)],
   ])("copies a curl command that works with %s", async (_name, text) => {
-    const { page, say, go, copy } = await inspect(SHOWCASE);
+    const { page, say, go, copy } = await openShowcase();
     for (const binding of ["JSON-RPC 1.0", "HTTP+JSON 0.3"]) {
       await go("Conversation");
       await page.getByLabel("Interface").selectOption(binding);
@@ -81,41 +97,48 @@ inBrowser("the trace", () => {
     }
   });
 
-  const keys = { alice: SECRET };
-  test.each([
-    ["a key in a header", () => apiKey({ keys }), "api-key", SECRET],
-    ["a key in the query", () => apiKey({ keys, query: "k" }), "api-key", SECRET],
-    ["a key in a cookie", () => apiKey({ keys, cookie: "k" }), "api-key", SECRET],
-    ["a bearer token", () => bearer({ tokens: keys }), "bearer", SECRET],
-    ["a password", () => basic({ users: keys }), "basic", `alice:${SECRET}`],
-  ])(
-    "never gives the page %s, and its curl command reads it from a variable",
-    async (_name, auth, flag, value) => {
-      const agent = defineAgent({
-        name: "Who",
-        description: "Names its caller",
-        run: (task) => `Hello, ${task.caller?.id}`,
-      });
-      const server = await serve(agent, {
-        port: 0,
-        store: "memory",
-        auth: auth(),
-        logger: false,
-        signals: false,
-      });
-      onTestFinished(() => server.close());
-      const { page, say, go, copy, url } = await inspect(["inspect", "-a", server.url, `--${flag}`, value]);
-      await say("hi", "Hello, alice");
-      const listed = await page.request.post(`${url}/_inspector/actions/list`, {
-        data: { agent: "", via: 0, input: {} },
-      });
-      expect(await listed.text()).toContain('"totalSize":1');
-      for (const form of [SECRET, btoa(value)]) expect(await listed.text()).not.toContain(form);
-      await go("Trace");
-      const command = await copy("Copy as curl");
-      const variable = `A2ACLI_${flag.toUpperCase().replace("-", "_")}`;
-      expect(await runInShell(command, { [variable]: value })).toContain("Hello, alice");
-      await expect(runInShell(command)).rejects.toThrow(variable);
-    },
-  );
+  test("reads each masked field of a body from a variable", async () => {
+    const { page } = await openShowcase();
+    const data = { from: { token: "ETH" }, to: { token: "BTC" } };
+    const { command } = await sendThrough(new URL(page.url()).origin, [{ text: "mirror" }, { data }]);
+    // With another id it is a new message, and not a repeat that is answered from the first.
+    const fresh = command.replace('"messageId":"', "$&new-");
+    expect(await runInShell(fresh, { BODY_TOKEN: "ETH", BODY_TOKEN_2: "BTC" })).toContain(
+      JSON.stringify(data),
+    );
+    await expect(runInShell(fresh)).rejects.toThrow("BODY_TOKEN");
+  });
 });
+
+const keys = { alice: SECRET };
+test.each([
+  ["a key in a header", () => apiKey({ keys }), "api-key", SECRET],
+  ["a key in the query", () => apiKey({ keys, query: "k" }), "api-key", SECRET],
+  ["a key in a cookie", () => apiKey({ keys, cookie: "k" }), "api-key", SECRET],
+  ["a bearer token", () => bearer({ tokens: keys }), "bearer", SECRET],
+  ["a password", () => basic({ users: keys }), "basic", `alice:${SECRET}`],
+])(
+  "never gives the page %s, and its curl command reads it from a variable",
+  async (_name, auth, flag, value) => {
+    const agent = defineAgent({
+      name: "Who",
+      description: "Names its caller",
+      run: (task) => `Hello, ${task.caller?.id}`,
+    });
+    const server = await serve(agent, {
+      port: 0,
+      store: "memory",
+      auth: auth(),
+      logger: false,
+      signals: false,
+    });
+    onTestFinished(() => server.close());
+    const { url } = await startInspector(["inspect", "-a", server.url, `--${flag}`, value]);
+    const { told, command } = await sendThrough(url, [{ text: "hi" }]);
+    expect(told).toContain("Hello, alice");
+    for (const form of [SECRET, btoa(value)]) expect(told).not.toContain(form);
+    const variable = `A2ACLI_${flag.toUpperCase().replace("-", "_")}`;
+    expect(await runInShell(command, { [variable]: value })).toContain("Hello, alice");
+    await expect(runInShell(command)).rejects.toThrow(variable);
+  },
+);
