@@ -2,7 +2,7 @@
 
 import { isObject } from "../protocol/json.ts";
 import { WIRE_LIMITS } from "../protocol/limits.ts";
-import { pathOf } from "./read-problems.ts";
+import { pathOf } from "./read/problems.ts";
 
 const SECRET_NAME =
   "(?:api[ _-]?key|access[_-]?key|private[_-]?key|secret|token|password|passwd|credentials?)";

@@ -8,8 +8,8 @@ import { isCleartext } from "../protocol/trusted-origins.ts";
 import { bindingName, STANDARD_BINDINGS, spokenVersion } from "./interface-names.ts";
 import { credentialIn, credentialsIn } from "./lint-credentials.ts";
 import { parseCard } from "./parse.ts";
-import { readCard } from "./read.ts";
-import { type CardProblem, MAX_PROBLEMS, pathOf, pick } from "./read-problems.ts";
+import { type CardProblem, MAX_PROBLEMS, pathOf, pick } from "./read/problems.ts";
+import { readCard } from "./read/read.ts";
 
 type Fields = Record<string, unknown>;
 

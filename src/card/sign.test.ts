@@ -9,7 +9,7 @@ import { readReply } from "../protocol/read.ts";
 import { mergedCard } from "../protocol/v03/card.ts";
 import { canonicalJson, pythonJson, signedForms } from "./canonical.ts";
 import { generateSigningKey, publicKeys, readSigningKeys, SIGNING_ALGORITHMS, signCard } from "./sign.ts";
-import { acceptCard, verifyCard } from "./verify.ts";
+import { acceptCard, verifyCard } from "./verify/verify.ts";
 
 const key = await generateSigningKey();
 const trust = await publicKeys(key);

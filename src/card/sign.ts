@@ -7,7 +7,7 @@ import { failureOf } from "../protocol/fetch-bounded.ts";
 import { isObject } from "../protocol/json.ts";
 import { type CardJson, canonicalJson, pythonJson, type SignedForms, signedForms } from "./canonical.ts";
 import { DIGESTS_HEADER, digestOf } from "./signature.ts";
-import type { PublicKey } from "./verify-types.ts";
+import type { PublicKey } from "./verify/types.ts";
 
 /** A private key as a JWK. */
 export interface SigningKey extends PublicKey {

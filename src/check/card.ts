@@ -2,8 +2,8 @@
 
 import { decodeProtectedHeader } from "jose";
 import { lintCard } from "../card/lint.ts";
-import { type Trust, verifyCard } from "../card/verify.ts";
-import type { VerifyOptions } from "../card/verify-types.ts";
+import type { VerifyOptions } from "../card/verify/types.ts";
+import { type Trust, verifyCard } from "../card/verify/verify.ts";
 import { isObject } from "../protocol/json.ts";
 import { isCleartext } from "../protocol/trusted-origins.ts";
 import type { Wire } from "./report.ts";

@@ -2,8 +2,8 @@
 
 import { credentialIn } from "../card/lint-credentials.ts";
 import { parseCard } from "../card/parse.ts";
-import type { Trust } from "../card/verify-types.ts";
-import { admit, urlOfSource } from "../client/discovery.ts";
+import type { Trust } from "../card/verify/types.ts";
+import { admit, urlOfSource } from "../client/discovery/discovery.ts";
 import { MAX_TIMER_MS, toMilliseconds } from "../protocol/duration.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";
 import { judgeCaching, judgeContent, judgeSignatures } from "./card.ts";

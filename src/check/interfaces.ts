@@ -5,7 +5,7 @@ import { createAuthorizer } from "../auth/client/authorizer.ts";
 import type { TransportFactory } from "../bindings/transport.ts";
 import { bindingName, spokenVersion } from "../card/interface-names.ts";
 import { credentialIn } from "../card/lint-credentials.ts";
-import type { Discovery } from "../client/discovery.ts";
+import type { Discovery } from "../client/discovery/discovery.ts";
 import { chooseEndpoints, type Endpoint } from "../client/interfaces.ts";
 import type { AgentInterface } from "../protocol/card-types.ts";
 import { A2AError } from "../protocol/errors.ts";

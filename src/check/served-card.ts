@@ -1,9 +1,9 @@
 // Gets a live agent's card as the client does, but keeps the traffic, and keeps a card that the client refuses.
 
 import { createAuthorizer } from "../auth/client/authorizer.ts";
-import { readCard } from "../card/read.ts";
-import { requestCard } from "../client/card-request.ts";
-import { type Discovery, discover } from "../client/discovery.ts";
+import { readCard } from "../card/read/read.ts";
+import { type Discovery, discover } from "../client/discovery/discovery.ts";
+import { requestCard } from "../client/discovery/request.ts";
 import type { ConnectOptions } from "../client/options.ts";
 import { A2AError } from "../protocol/errors.ts";
 import type { CheckOptions } from "./options.ts";

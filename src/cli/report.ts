@@ -1,6 +1,6 @@
 // Tells of a failure: as an envelope under `-o json`, and otherwise in words (CLI specification §11.4).
 
-import { isCardMissing } from "../client/card-missing.ts";
+import { isCardMissing } from "../client/discovery/missing.ts";
 import { A2AError, ERRORS, type ErrorCode, isWireErrorCode, messageOf } from "../protocol/errors.ts";
 import { isObject } from "../protocol/json.ts";
 import { StoreError } from "../store/contract.ts";

@@ -1,7 +1,7 @@
 // An agent somewhere else, and `connect`, which finds it.
 
-import type { CardProblem } from "../card/read-problems.ts";
-import type { Verification } from "../card/verify-types.ts";
+import type { CardProblem } from "../card/read/problems.ts";
+import type { Verification } from "../card/verify/types.ts";
 import type { AgentCard, AgentInterface } from "../protocol/card-types.ts";
 import type { Content } from "../protocol/content.ts";
 import type { Task } from "../protocol/types.ts";
@@ -9,13 +9,13 @@ import type { ProtocolVersion } from "../protocol/v03/names.ts";
 import { authorizerFor } from "./authorize.ts";
 import { Connection } from "./connection.ts";
 import { Conversation, type ConversationOptions } from "./conversation.ts";
-import { type AgentSource, type Discovery, discover, urlOfSource } from "./discovery.ts";
+import { type AgentSource, type Discovery, discover, urlOfSource } from "./discovery/discovery.ts";
 import { chooseEndpoints } from "./interfaces.ts";
 import { Operations } from "./operations.ts";
 import type { CallOptions, ConnectOptions, FollowOptions, SendOptions } from "./options.ts";
 import type { Result } from "./result.ts";
 import { Run } from "./run.ts";
-import { type SkillsOf, skillsOf } from "./skills.ts";
+import { type SkillsOf, skillsOf } from "./skills/skills.ts";
 import type { TaskStream } from "./stream.ts";
 import { complete, sending, streamOf } from "./turns.ts";
 

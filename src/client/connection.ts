@@ -22,7 +22,7 @@ import { readReplyIn } from "../protocol/read.ts";
 import type { StreamResponse } from "../protocol/types.ts";
 import { Attempt } from "./attempt.ts";
 import { ANONYMOUS } from "./authorize.ts";
-import { REQUEST_TIMEOUT_MS } from "./card-request.ts";
+import { REQUEST_TIMEOUT_MS } from "./discovery/request.ts";
 import type { Endpoint } from "./interfaces.ts";
 import { lacksOnlooker, loadOnlookers } from "./onlookers.ts";
 import type { CallOptions, ConnectOptions } from "./options.ts";

@@ -10,7 +10,7 @@ import { bindingName, spokenVersion } from "../card/interface-names.ts";
 import type { AgentInterface } from "../protocol/card-types.ts";
 import { parseHttpUrl } from "../protocol/origins.ts";
 import type { ProtocolVersion } from "../protocol/v03/names.ts";
-import type { Discovery } from "./discovery.ts";
+import type { Discovery } from "./discovery/discovery.ts";
 import type { ConnectOptions } from "./options.ts";
 
 /** An interface that can be called. */

@@ -4,7 +4,7 @@ import { spokenVersion } from "../card/interface-names.ts";
 import type { AgentInterface } from "../protocol/card-types.ts";
 import { A2AError, quote } from "../protocol/errors.ts";
 import type { ProtocolVersion } from "../protocol/v03/names.ts";
-import type { Discovery } from "./discovery.ts";
+import type { Discovery } from "./discovery/discovery.ts";
 
 /** The error for a card that offers none of `bindings`, or not in the `wanted` version. */
 export function noInterface(

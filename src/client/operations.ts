@@ -4,7 +4,7 @@ import type { AgentCard } from "../protocol/card-types.ts";
 import { A2AError } from "../protocol/errors.ts";
 import type * as Wire from "../protocol/types.ts";
 import type { Connection } from "./connection.ts";
-import { admit } from "./discovery.ts";
+import { admit } from "./discovery/discovery.ts";
 import type { CallOptions } from "./options.ts";
 import { isTransient } from "./waits.ts";
 

@@ -3,7 +3,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Credentials } from "../auth/client/credentials.ts";
 import type { TlsOptions, Traffic, TransportFactory } from "../bindings/transport.ts";
-import type { Trust } from "../card/verify-types.ts";
+import type { Trust } from "../card/verify/types.ts";
 import type { Duration } from "../protocol/duration.ts";
 import { quote } from "../protocol/errors.ts";
 import type { WireLimits } from "../protocol/limits.ts";

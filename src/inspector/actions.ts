@@ -2,7 +2,7 @@
 
 import { checkAgent, checkCard } from "../check/index.ts";
 import type { RemoteAgent } from "../client/agent.ts";
-import { urlOfSource } from "../client/discovery.ts";
+import { urlOfSource } from "../client/discovery/discovery.ts";
 import { A2AError } from "../protocol/errors.ts";
 import { dataOf } from "../protocol/parts.ts";
 import { readRequest } from "../protocol/read.ts";

@@ -2,10 +2,10 @@
 
 import { type Authorizer, createAuthorizer } from "../auth/client/authorizer.ts";
 import { lintCard } from "../card/lint.ts";
-import type { Verification } from "../card/verify-types.ts";
+import type { Verification } from "../card/verify/types.ts";
 import { RemoteAgent } from "../client/agent.ts";
 import { Connection } from "../client/connection.ts";
-import { type AgentSource, type Discovery, discover, urlOfSource } from "../client/discovery.ts";
+import { type AgentSource, type Discovery, discover, urlOfSource } from "../client/discovery/discovery.ts";
 import { chooseEndpoints, type Endpoint } from "../client/interfaces.ts";
 import type { ConnectOptions, Observation } from "../client/options.ts";
 import type { AgentCard } from "../protocol/card-types.ts";

@@ -5,7 +5,7 @@ import { bearer } from "../auth/server/http.ts";
 import type { Verified } from "../auth/server/identity.ts";
 import { connect, type RemoteAgent } from "../client/agent.ts";
 import type { ConnectOptions } from "../client/options.ts";
-import type { SkillsOf } from "../client/skills.ts";
+import type { SkillsOf } from "../client/skills/skills.ts";
 import type { Content } from "../protocol/content.ts";
 import { newId } from "../protocol/ids.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";

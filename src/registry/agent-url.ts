@@ -1,4 +1,4 @@
-import { urlOfSource } from "../client/discovery.ts";
+import { urlOfSource } from "../client/discovery/discovery.ts";
 import { quote } from "../protocol/errors.ts";
 import { failureOf } from "../protocol/fetch-bounded.ts";
 import { CARD_PATH } from "../protocol/names.ts";

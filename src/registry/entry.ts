@@ -1,7 +1,7 @@
 // What a registry says of an agent, and how it is asked.
 
-import type { CardProblem } from "../card/read-problems.ts";
-import type { Verification } from "../card/verify-types.ts";
+import type { CardProblem } from "../card/read/problems.ts";
+import type { Verification } from "../card/verify/types.ts";
 
 /** One agent in a registry. Its text is the agent's own, cut to length: the card at `cardUrl` is the authority. */
 export interface RegistryEntry {

@@ -1,8 +1,8 @@
 // Reduces a card, whatever its size, to an entry and the terms that find it.
 
 import { lintCard } from "../card/lint.ts";
-import type { Verification } from "../card/verify-types.ts";
-import type { Discovery } from "../client/discovery.ts";
+import type { Verification } from "../card/verify/types.ts";
+import type { Discovery } from "../client/discovery/discovery.ts";
 import { essence } from "../protocol/media-types.ts";
 import type { RegistryEntry } from "./entry.ts";
 import { termsOf } from "./words.ts";

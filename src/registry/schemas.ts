@@ -1,7 +1,7 @@
 // The schemas of the registry's skills, for its own checks and for its card.
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { shapeOf } from "../client/skills-shape.ts";
+import { shapeOf } from "../client/skills/shape.ts";
 import { isObject } from "../protocol/json.ts";
 import type { JsonObject } from "../protocol/types.ts";
 import { MAX_PAGE_SIZE, type RegistryEntry, type RegistryPage, type RegistrySearch } from "./entry.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Auth } from "../auth/server/declaration.ts";
-import type { Trust } from "../card/verify-types.ts";
+import type { Trust } from "../card/verify/types.ts";
 import { type Duration, MAX_TIMER_MS, toMilliseconds } from "../protocol/duration.ts";
 import { quote } from "../protocol/errors.ts";
 import { refuseUnknownKeys } from "../protocol/option-names.ts";

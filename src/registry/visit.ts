@@ -1,9 +1,9 @@
 // One try at reading an agent's card, bounded in time and size, and through the address guard at every hop.
 
-import { readCard } from "../card/read.ts";
-import { type Trust, verifyCard } from "../card/verify.ts";
-import { conditionsOf, lifetimeMs } from "../client/card-cache.ts";
-import { discover } from "../client/discovery.ts";
+import { readCard } from "../card/read/read.ts";
+import { type Trust, verifyCard } from "../card/verify/verify.ts";
+import { conditionsOf, lifetimeMs } from "../client/discovery/cache.ts";
+import { discover } from "../client/discovery/discovery.ts";
 import { AddressGuard } from "../push/address-guard.ts";
 import { GuardedHttp } from "../push/guarded-http.ts";
 import { type Listing, listingOf } from "./listing.ts";

@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import { verifyAgentCardSignature } from "@a2a-js/sdk";
 import { decodeProtectedHeader } from "jose";
 import { describe, expect, test } from "vitest";
-import { verifyCard } from "../../src/card/verify.ts";
+import { verifyCard } from "../../src/card/verify/verify.ts";
 import {
   apiKey,
   createServer,

@@ -3,8 +3,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { lintCard } from "../../src/card/lint.ts";
-import { readCard } from "../../src/card/read.ts";
-import { readFaultless } from "../../src/card/read-faultless.ts";
+import { readFaultless } from "../../src/card/read/faultless.ts";
+import { readCard } from "../../src/card/read/read.ts";
 import { skillSchemasOf } from "../../src/card/skill-schemas.ts";
 import { readReply } from "../../src/protocol/read.ts";
 import { mergedCard, protoCard } from "../../src/protocol/v03/card.ts";

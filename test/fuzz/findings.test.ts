@@ -2,8 +2,8 @@
 
 import { expect, test } from "vitest";
 import { lintCard } from "../../src/card/lint.ts";
-import { readCard } from "../../src/card/read.ts";
-import { readFaultless } from "../../src/card/read-faultless.ts";
+import { readFaultless } from "../../src/card/read/faultless.ts";
+import { readCard } from "../../src/card/read/read.ts";
 import { connect } from "../../src/client/index.ts";
 import { toMilliseconds } from "../../src/protocol/duration.ts";
 import { parseHttpUrl, trimSlashes } from "../../src/protocol/origins.ts";

@@ -3,8 +3,8 @@
 import { existsSync, statSync } from "node:fs";
 import { grpcOrigin } from "../../bindings/grpc/client-address.ts";
 import { parseCard } from "../../card/parse.ts";
-import { readCard } from "../../card/read.ts";
-import { urlOfSource } from "../../client/discovery.ts";
+import { readCard } from "../../card/read/read.ts";
+import { urlOfSource } from "../../client/discovery/discovery.ts";
 import { CARD_PATH } from "../../protocol/names.ts";
 import { parseHttpUrl, trimSlashes } from "../../protocol/origins.ts";
 import { usageError } from "../failure.ts";

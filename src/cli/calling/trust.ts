@@ -1,6 +1,6 @@
 // Whose signatures `--trust` accepts.
 
-import type { PublicKey, Trust } from "../../card/verify-types.ts";
+import type { PublicKey, Trust } from "../../card/verify/types.ts";
 import { isObject } from "../../protocol/json.ts";
 import { usageError } from "../failure.ts";
 import { parseJson, readText } from "../files.ts";

@@ -3,7 +3,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { createAuthorizer } from "../../auth/client/authorizer.ts";
 import type { DevicePrompt, OAuthClient, Tokens } from "../../auth/client/credentials.ts";
-import { discover } from "../../client/discovery.ts";
+import { discover } from "../../client/discovery/discovery.ts";
 import type { AgentCard } from "../../protocol/card-types.ts";
 import { A2AError, messageOf } from "../../protocol/errors.ts";
 import { parseHttpUrl } from "../../protocol/origins.ts";

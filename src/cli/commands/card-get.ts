@@ -1,4 +1,4 @@
-import { discover } from "../../client/discovery.ts";
+import { discover } from "../../client/discovery/discovery.ts";
 import type { AgentCard } from "../../protocol/card-types.ts";
 import { A2AError } from "../../protocol/errors.ts";
 import { connectOptions, explainRefusal, withAgent } from "../calling/connect.ts";
@@ -36,7 +36,7 @@ async function showExtended({ flags, output }: Invocation): Promise<void> {
     );
   });
   if (flags.on("validate")) await validate(card, undefined);
-  const { verifyCard } = await import("../../card/verify.ts");
+  const { verifyCard } = await import("../../card/verify/verify.ts");
   // Under `--trust` the client has refused any card that is not verified.
   const verification =
     flags.list("trust").length > 0

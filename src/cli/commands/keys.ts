@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { parseCard } from "../../card/parse.ts";
 import { generateSigningKey, publicKeys, SIGNING_ALGORITHMS, signCard } from "../../card/sign.ts";
-import { acceptCard } from "../../card/verify.ts";
+import { acceptCard } from "../../card/verify/verify.ts";
 import { parseHttpUrl } from "../../protocol/origins.ts";
 import { trustOf } from "../calling/trust.ts";
 import type { Invocation } from "../command.ts";

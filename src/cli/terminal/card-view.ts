@@ -1,6 +1,6 @@
 // An Agent Card as text (CLI specification §10.1).
 
-import type { Verification } from "../../card/verify-types.ts";
+import type { Verification } from "../../card/verify/types.ts";
 import type { AgentCard, SecurityRequirement, SecurityScheme } from "../../protocol/card-types.ts";
 import type { Output } from "./output.ts";
 

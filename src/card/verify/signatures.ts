@@ -1,16 +1,16 @@
 // Checks a card's signatures against the caller's trust. It is loaded on first use, with jose.
 
 import { base64url, decodeProtectedHeader, flattenedVerify, type ProtectedHeaderParameters } from "jose";
-import type { AgentCardSignature } from "../protocol/card-types.ts";
-import { quote } from "../protocol/errors.ts";
-import { failureOf, fetchBounded } from "../protocol/fetch-bounded.ts";
-import { isObject } from "../protocol/json.ts";
-import { refuseUnknownKeys } from "../protocol/option-names.ts";
-import { parseHttpUrl } from "../protocol/origins.ts";
-import { isCleartext, readOrigins } from "../protocol/trusted-origins.ts";
-import { type CardJson, canonicalJson, pythonJson, type SignedForms, signedForms } from "./canonical.ts";
-import { DIGESTS_HEADER, digestOf, JWKS_PATH } from "./signature.ts";
-import type { PublicKey, Trust, Verification, VerifyOptions } from "./verify-types.ts";
+import type { AgentCardSignature } from "../../protocol/card-types.ts";
+import { quote } from "../../protocol/errors.ts";
+import { failureOf, fetchBounded } from "../../protocol/fetch-bounded.ts";
+import { isObject } from "../../protocol/json.ts";
+import { refuseUnknownKeys } from "../../protocol/option-names.ts";
+import { parseHttpUrl } from "../../protocol/origins.ts";
+import { isCleartext, readOrigins } from "../../protocol/trusted-origins.ts";
+import { type CardJson, canonicalJson, pythonJson, type SignedForms, signedForms } from "../canonical.ts";
+import { DIGESTS_HEADER, digestOf, JWKS_PATH } from "../signature.ts";
+import type { PublicKey, Trust, Verification, VerifyOptions } from "./types.ts";
 
 const MAX_SIGNATURES = 16;
 const MAX_KEY_SETS = 4;

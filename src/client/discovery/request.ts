@@ -1,16 +1,16 @@
 // Gets the document at one address: through redirects, a challenge, retries and the cache.
 
-import type { Authorizer } from "../auth/client/authorizer.ts";
-import { httpFor } from "../bindings/http/client-fetch.ts";
-import { ON_NODE } from "../bindings/http/client-runtime.ts";
-import { PROTOCOL_VERSION, VERSION_HEADER } from "../protocol/names.ts";
-import { withoutQuery } from "../protocol/origins.ts";
-import { Attempt } from "./attempt.ts";
-import { ANONYMOUS } from "./authorize.ts";
-import { conditionsOf, type KeptCard, keepCard, keptCards } from "./card-cache.ts";
-import { loadOnlookers } from "./onlookers.ts";
-import type { ConnectOptions } from "./options.ts";
-import { beforeRetry, timeoutOr } from "./waits.ts";
+import type { Authorizer } from "../../auth/client/authorizer.ts";
+import { httpFor } from "../../bindings/http/client-fetch.ts";
+import { ON_NODE } from "../../bindings/http/client-runtime.ts";
+import { PROTOCOL_VERSION, VERSION_HEADER } from "../../protocol/names.ts";
+import { withoutQuery } from "../../protocol/origins.ts";
+import { Attempt } from "../attempt.ts";
+import { ANONYMOUS } from "../authorize.ts";
+import { loadOnlookers } from "../onlookers.ts";
+import type { ConnectOptions } from "../options.ts";
+import { beforeRetry, timeoutOr } from "../waits.ts";
+import { conditionsOf, type KeptCard, keepCard, keptCards } from "./cache.ts";
 
 /** How long an agent may take over a request that starts no work. */
 export const REQUEST_TIMEOUT_MS = 30_000;
@@ -87,7 +87,7 @@ export async function requestCard(
         return found;
       }
       if (status === 401 && challenges++ < 2 && authorization.refused()) continue;
-      address = (await import("./card-search.ts")).nextAddress(response, address, start, redirects++);
+      address = (await import("./search.ts")).nextAddress(response, address, start, redirects++);
     } catch (error) {
       await beforeRetry(error, true, failures++, retries, signal);
     }

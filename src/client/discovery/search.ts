@@ -1,13 +1,13 @@
 // Where to look when a card is not at its usual address. It loads only then.
 
-import { errorOfBody } from "../bindings/client-refusals.ts";
-import type { HttpResponse } from "../bindings/http/client.ts";
-import type { CardReading } from "../card/read.ts";
-import { type A2AError, quote } from "../protocol/errors.ts";
-import { CARD_PATH, OLD_CARD_PATH } from "../protocol/names.ts";
-import { parseHttpUrl, withoutQuery } from "../protocol/origins.ts";
-import { isCardMissing, noCard } from "./card-missing.ts";
+import { errorOfBody } from "../../bindings/client-refusals.ts";
+import type { HttpResponse } from "../../bindings/http/client.ts";
+import type { CardReading } from "../../card/read/read.ts";
+import { type A2AError, quote } from "../../protocol/errors.ts";
+import { CARD_PATH, OLD_CARD_PATH } from "../../protocol/names.ts";
+import { parseHttpUrl, withoutQuery } from "../../protocol/origins.ts";
 import type { Discovery, FoundCard, Site } from "./discovery.ts";
+import { isCardMissing, noCard } from "./missing.ts";
 
 const MAX_REDIRECTS = 5;
 

@@ -1,7 +1,7 @@
 // The error for an address that gives no card.
 
-import { A2AError } from "../protocol/errors.ts";
-import { withoutQuery } from "../protocol/origins.ts";
+import { A2AError } from "../../protocol/errors.ts";
+import { withoutQuery } from "../../protocol/origins.ts";
 
 const MISSING = "urn:parley:no-card";
 

@@ -1,10 +1,10 @@
 // An agent's skills as functions.
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { Content } from "../protocol/content.ts";
-import type { RemoteAgent } from "./agent.ts";
-import type { SendOptions } from "./options.ts";
-import type { Result } from "./result.ts";
+import type { Content } from "../../protocol/content.ts";
+import type { RemoteAgent } from "../agent.ts";
+import type { SendOptions } from "../options.ts";
+import type { Result } from "../result.ts";
 
 /** Sends `input` to one skill, and waits until its task ends or pauses. */
 export type SkillCall<Input = unknown, Output = unknown> = (
@@ -32,7 +32,7 @@ export function skillsOf(agent: RemoteAgent): object {
   const call =
     (skill: string): SkillCall =>
     async (data, options) =>
-      (await import("./skills-call.ts")).callSkill(agent, skill, data, options);
+      (await import("./call.ts")).callSkill(agent, skill, data, options);
   return new Proxy(Object.fromEntries(ids.map((id) => [id, call(id)])), {
     // `await` and `JSON.stringify` look for these two.
     get: (calls, id) =>

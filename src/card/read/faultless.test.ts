@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ENDPOINT, modern, SKILL } from "../../test/cards/published.ts";
+import { ENDPOINT, modern, SKILL } from "../../../test/cards/published.ts";
+import { readFaultless } from "./faultless.ts";
 import { readCard } from "./read.ts";
-import { readFaultless } from "./read-faultless.ts";
 
 const FULL = modern({
   supportedInterfaces: [

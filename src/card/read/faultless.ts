@@ -1,13 +1,13 @@
 // Reads the usual card: one of 1.0 without security, and with nothing to mend or report. It spares a page the download
 // of `readCard`.
 
-import type { AgentCard, AgentInterface } from "../protocol/card-types.ts";
-import { CLIENT_FIELDS, type Field } from "../protocol/client-fields.ts";
-import { isObject } from "../protocol/json.ts";
-import { WIRE_LIMITS } from "../protocol/limits.ts";
-import { hasOverlongHost } from "../protocol/origins.ts";
-import { SCALARS, type ScalarReader } from "../protocol/scalars.ts";
-import { bindingName, inOrder, isAbsolute } from "./interface-names.ts";
+import type { AgentCard, AgentInterface } from "../../protocol/card-types.ts";
+import { CLIENT_FIELDS, type Field } from "../../protocol/client-fields.ts";
+import { isObject } from "../../protocol/json.ts";
+import { WIRE_LIMITS } from "../../protocol/limits.ts";
+import { hasOverlongHost } from "../../protocol/origins.ts";
+import { SCALARS, type ScalarReader } from "../../protocol/scalars.ts";
+import { bindingName, inOrder, isAbsolute } from "../interface-names.ts";
 
 type Rows = Readonly<Record<string, Field>>;
 

@@ -1,12 +1,12 @@
 // Finds a card's endpoints, wherever its version and its author put them.
 
-import type { AgentInterface } from "../protocol/card-types.ts";
-import { quote } from "../protocol/errors.ts";
-import { isObject } from "../protocol/json.ts";
-import { majorMinor, PROTOCOL_VERSION } from "../protocol/names.ts";
-import { hasOverlongHost } from "../protocol/origins.ts";
-import { bindingName, inOrder, isAbsolute, rank } from "./interface-names.ts";
-import { pick, type Report } from "./read-problems.ts";
+import type { AgentInterface } from "../../protocol/card-types.ts";
+import { quote } from "../../protocol/errors.ts";
+import { isObject } from "../../protocol/json.ts";
+import { majorMinor, PROTOCOL_VERSION } from "../../protocol/names.ts";
+import { hasOverlongHost } from "../../protocol/origins.ts";
+import { bindingName, inOrder, isAbsolute, rank } from "../interface-names.ts";
+import { pick, type Report } from "./problems.ts";
 
 function readVersion(given: unknown, path: string, report: Report): string | undefined {
   if (given === undefined) return undefined;

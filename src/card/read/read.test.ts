@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { CARD_URL, ENDPOINT, modern, offering, old, SKILL } from "../../test/cards/published.ts";
-import { check } from "../protocol/read.ts";
-import { mergedCard } from "../protocol/v03/card.ts";
-import { lintCard } from "./lint.ts";
+import { CARD_URL, ENDPOINT, modern, offering, old, SKILL } from "../../../test/cards/published.ts";
+import { check } from "../../protocol/read.ts";
+import { mergedCard } from "../../protocol/v03/card.ts";
+import { lintCard } from "../lint.ts";
 import { readCard } from "./read.ts";
 
 const OLD_ENDPOINT = { ...ENDPOINT, protocolVersion: "0.3" };

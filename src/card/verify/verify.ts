@@ -1,10 +1,10 @@
 // Whether a card comes from someone whom the caller trusts (§8.4.3).
 
-import { A2AError } from "../protocol/errors.ts";
-import { isObject } from "../protocol/json.ts";
-import type { Trust, Verification, VerifyOptions } from "./verify-types.ts";
+import { A2AError } from "../../protocol/errors.ts";
+import { isObject } from "../../protocol/json.ts";
+import type { Trust, Verification, VerifyOptions } from "./types.ts";
 
-export type { PublicKey, Trust, Verification, VerifyOptions } from "./verify-types.ts";
+export type { PublicKey, Trust, Verification, VerifyOptions } from "./types.ts";
 
 /**
  * Checks the signatures of a card, as it was received and before `readCard`. Without `trust` a signed card is
@@ -15,8 +15,7 @@ export async function verifyCard(
   trust?: Trust,
   options: VerifyOptions = {},
 ): Promise<Verification> {
-  if (trust !== undefined)
-    return (await import("./verify-signatures.ts")).verifySignatures(json, trust, options);
+  if (trust !== undefined) return (await import("./signatures.ts")).verifySignatures(json, trust, options);
   return isObject(json) && Array.isArray(json.signatures) && json.signatures.length > 0
     ? { status: "unverified", reason: "no keys or origins are trusted" }
     : { status: "unsigned" };

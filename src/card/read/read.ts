@@ -1,16 +1,16 @@
 // Reads an Agent Card of any version into the 1.0 shape. It walks the field table, mends what it can, and
 // reports each fault with its path and its fix.
 
-import type { AgentCard, AgentSkill } from "../protocol/card-types.ts";
-import { quote } from "../protocol/errors.ts";
-import { FIELDS, type Field, fieldsOf, isMessage, type MessageName } from "../protocol/fields.ts";
-import { isObject } from "../protocol/json.ts";
-import { WIRE_LIMITS } from "../protocol/limits.ts";
-import { essence } from "../protocol/media-types.ts";
-import { Fault, SCALARS } from "../protocol/scalars.ts";
-import { parseCard, refusal } from "./parse.ts";
-import { readInterfaces } from "./read-interfaces.ts";
-import { type CardProblem, MAX_PROBLEMS, pathOf, pick, type Report, snakeCased } from "./read-problems.ts";
+import type { AgentCard, AgentSkill } from "../../protocol/card-types.ts";
+import { quote } from "../../protocol/errors.ts";
+import { FIELDS, type Field, fieldsOf, isMessage, type MessageName } from "../../protocol/fields.ts";
+import { isObject } from "../../protocol/json.ts";
+import { WIRE_LIMITS } from "../../protocol/limits.ts";
+import { essence } from "../../protocol/media-types.ts";
+import { Fault, SCALARS } from "../../protocol/scalars.ts";
+import { parseCard, refusal } from "../parse.ts";
+import { readInterfaces } from "./interfaces.ts";
+import { type CardProblem, MAX_PROBLEMS, pathOf, pick, type Report, snakeCased } from "./problems.ts";
 
 type Fields = Record<string, unknown>;
 

@@ -4,8 +4,8 @@
 // led by the data, and visits each value once.
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { isObject } from "../protocol/json.ts";
-import type { JsonObject } from "../protocol/types.ts";
+import { isObject } from "../../protocol/json.ts";
+import type { JsonObject } from "../../protocol/types.ts";
 
 const MAX_LISTED = 256;
 

@@ -1,6 +1,6 @@
 // What the parts of the card reader share.
 
-import { snakeCase } from "../protocol/fields.ts";
+import { snakeCase } from "../../protocol/fields.ts";
 
 /** Something in a card that breaks its version's schema. */
 export interface CardProblem {

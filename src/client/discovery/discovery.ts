@@ -1,15 +1,15 @@
 // Finds an agent's card (§8.2), and decides whether to believe it.
 
-import { parseCard } from "../card/parse.ts";
-import type { CardReading } from "../card/read.ts";
-import { readFaultless } from "../card/read-faultless.ts";
-import { acceptCard, type Verification } from "../card/verify.ts";
-import { A2AError, quote } from "../protocol/errors.ts";
-import { CARD_PATH } from "../protocol/names.ts";
-import { isLoopback, parseHttpUrl, trimSlashes } from "../protocol/origins.ts";
-import { authorizerFor } from "./authorize.ts";
-import { requestCard } from "./card-request.ts";
-import { type ConnectOptions, checkConnectOptions } from "./options.ts";
+import { parseCard } from "../../card/parse.ts";
+import { readFaultless } from "../../card/read/faultless.ts";
+import type { CardReading } from "../../card/read/read.ts";
+import { acceptCard, type Verification } from "../../card/verify/verify.ts";
+import { A2AError, quote } from "../../protocol/errors.ts";
+import { CARD_PATH } from "../../protocol/names.ts";
+import { isLoopback, parseHttpUrl, trimSlashes } from "../../protocol/origins.ts";
+import { authorizerFor } from "../authorize.ts";
+import { type ConnectOptions, checkConnectOptions } from "../options.ts";
+import { requestCard } from "./request.ts";
 
 /** An agent's URL, the URL of its card, or the card itself in any version. */
 export type AgentSource = string | URL | object;
@@ -63,7 +63,7 @@ export function urlOfSource(source: AgentSource): URL | undefined {
 async function read(source: unknown, cardUrl: string | undefined): Promise<CardReading> {
   const json = parseCard(source, cardUrl);
   const card = readFaultless(json);
-  return card ? { card, problems: [] } : (await import("../card/read.ts")).readCard(json, cardUrl);
+  return card ? { card, problems: [] } : (await import("../../card/read/read.ts")).readCard(json, cardUrl);
 }
 
 /** Reads a card's JSON, once the caller's trust has accepted it. */
@@ -106,6 +106,6 @@ export async function discover(source: AgentSource, options: ConnectOptions = {}
     .look(/\.json$/i.test(path) ? url.pathname : path + CARD_PATH)
     .then(site.admit, async (error) => {
       if (!mayBeElsewhere(error)) throw error;
-      return (await import("./card-search.ts")).searchOn(site, path, error);
+      return (await import("./search.ts")).searchOn(site, path, error);
     });
 }
