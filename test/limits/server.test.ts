@@ -3,6 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { methodsOf } from "../../src/bindings/grpc/methods.ts";
 import { requestToV03 } from "../../src/protocol/v03/requests.ts";
+import { generateSigningKey } from "../../src/server/index.ts";
 import { rawCaller, WAYS } from "../bindings/callers.ts";
 import { startMirror } from "../bindings/scenarios.ts";
 import { freshStore, message, STORES, startServer, textOfTask } from "../servers.ts";
@@ -111,6 +112,13 @@ test.each(STORES)("%s keeps ids of 1,024 characters that do not compress, and da
   const config = { taskId: task.id, id, url: "https://hooks.example/" };
   await call("CreateTaskPushNotificationConfig", config);
   expect(await call("GetTaskPushNotificationConfig", config)).toEqual(config);
+});
+
+test("four signing keys, and a webhook key of 32 characters", async () => {
+  const start = (options) => startServer({ run() {} }, options);
+  const keys = await Promise.all(Array.from({ length: 5 }, () => generateSigningKey()));
+  await upTo(4, (count) => start({ signingKey: keys.slice(0, count) }));
+  await upTo(32, (length) => start({ push: { key: "k".repeat(length) } }), 31);
 });
 
 describe("a turn", () => {
