@@ -74,5 +74,8 @@ inBrowser("an agent's content", () => {
     await answer.getByRole("button", { name: "Show more (19,900 left)" }).waitFor();
     expect(await answer.locator("*").count()).toBeLessThan(1000);
     await say(`repeat [["[a](*", 200001]]`, "5 more characters");
+    await say(`repeat ${JSON.stringify([["**a**\n\n", 1002]])}`, "Completed");
+    expect(await answer.locator(".markdown strong").count()).toBe(1000);
+    expect(await answer.locator(".markdown p").last().textContent()).toBe("**a**\n\n**a**\n\n");
   });
 });

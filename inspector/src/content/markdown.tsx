@@ -12,6 +12,9 @@ const MAX_TEXT = 300_000;
 const MAX_BLOCK = 20_000;
 const MAX_EMPHASIS_MARKS = 2000;
 
+/** Each block is sanitised on its own, so thousands that arrive together would hold up the page. */
+const MAX_BLOCKS = 1000;
+
 const isCostly = (source: string): boolean =>
   source.length > MAX_BLOCK || source.split(/[*_]+/).length > MAX_EMPHASIS_MARKS;
 
@@ -64,15 +67,22 @@ function renderBlocks(
 ): [string, ComponentChildren][] {
   const blocks = new Lexer(marked.defaults).blockTokens(text.replace(/\r\n?/g, "\n"));
   const definitions = blocks.flatMap(({ type, raw }) => (type === "def" ? [raw] : [])).join("\n");
-  return blocks
-    .filter(({ type }) => type !== "space" && type !== "def")
-    .map(({ type, raw }) => {
-      const source = definitions && type !== "code" && raw.includes("]") ? `${definitions}\n\n${raw}` : raw;
-      return [
-        source,
-        known.get(source) ?? (type !== "code" && isCostly(source) ? plain(raw) : renderBlock(source)),
-      ];
-    });
+  const visible = blocks.filter(({ type }) => type !== "space" && type !== "def");
+  const shown = visible.slice(0, MAX_BLOCKS).map(({ type, raw }): [string, ComponentChildren] => {
+    const source = definitions && type !== "code" && raw.includes("]") ? `${definitions}\n\n${raw}` : raw;
+    return [
+      source,
+      known.get(source) ?? (type !== "code" && isCostly(source) ? plain(raw) : renderBlock(source)),
+    ];
+  });
+  const next = visible[MAX_BLOCKS];
+  const rest =
+    next &&
+    blocks
+      .slice(blocks.indexOf(next))
+      .map(({ raw }) => raw)
+      .join("");
+  return rest ? [...shown, ["", plain(rest)]] : shown;
 }
 
 /** Markdown that may still be growing. */
