@@ -72,6 +72,8 @@ export interface TransportTarget {
   readonly interface: AgentInterface;
   readonly version: ProtocolVersion;
   readonly limits: WireLimits;
+  /** The size of a unary reply, where it is not `limits.bytes`. A task holds many events. */
+  readonly replyBytes?: number;
   readonly tls: TlsOptions | undefined;
   /** The caller's own `fetch`, if it gave one. */
   readonly fetch: typeof fetch | undefined;

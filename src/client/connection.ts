@@ -26,6 +26,7 @@ import { REQUEST_TIMEOUT_MS } from "./discovery/request.ts";
 import type { Endpoint } from "./interfaces.ts";
 import { lacksOnlooker, loadOnlookers } from "./onlookers.ts";
 import type { CallOptions, ConnectOptions } from "./options.ts";
+import { MAX_RESULT_BYTES } from "./progress.ts";
 import { beforeRetry, timeoutOr } from "./waits.ts";
 
 /** How long an agent may stay silent while it works. */
@@ -209,6 +210,7 @@ export class Connection {
       interface: endpoint.interface,
       version: endpoint.version,
       limits: this.#limits,
+      replyBytes: this.options.limits?.bytes ?? MAX_RESULT_BYTES,
       tls: certificate ? { ...tls, ...certificate } : tls,
       fetch,
     });

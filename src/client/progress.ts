@@ -9,7 +9,8 @@ import { isPause, missedEvents } from "./catch-up.ts";
 import type { checkMediaTypes } from "./expect.ts";
 import type { FollowOptions } from "./options.ts";
 
-const MAX_RESULT_BYTES = 256 * 1024 * 1024;
+/** Above all that a Parley server lets a task hold by default. */
+export const MAX_RESULT_BYTES = 256 * 1024 * 1024;
 /** What holding a part costs beside its content, so that an endless stream of empty ones is bounded too. */
 const PART_OVERHEAD = 64;
 

@@ -130,7 +130,7 @@ class GrpcTransport implements Transport {
     const { hostname, port, protocol } = this.#origin;
     const address = `dns:///${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
     return new Client(address, this.#credentials, {
-      "grpc.max_receive_message_length": this.#target.limits.bytes,
+      "grpc.max_receive_message_length": this.#target.replyBytes ?? this.#target.limits.bytes,
       ...(this.#serverName && { "grpc.ssl_target_name_override": this.#serverName }),
       "grpc.client_idle_timeout_ms": IDLE_MS,
       // Whether a call is safe to repeat is the client's to say, not a DNS record's.
@@ -177,7 +177,7 @@ class GrpcTransport implements Transport {
   #failure(ended: StatusObject, { client, bytes }: Outgoing, call: TransportCall): A2AError {
     const { code, details, metadata } = ended;
     call.report?.({ type: "response", status: code, headers: metadata.getMap(), body: details });
-    const limit = this.#target.limits.bytes;
+    const limit = this.#target.replyBytes ?? this.#target.limits.bytes;
     const error = errorOfStatus(ended, { url: this.#url, limit, sentBytes: bytes.length });
     // A channel that could not connect fails every call for up to two minutes. A new one tries at once.
     if (wasNotSent(error) && this.#client === client) {

@@ -79,7 +79,7 @@ export async function httpTransport(target: TransportTarget, framing: Framing): 
   return {
     async unary(operation, request, call) {
       const response = await send(operation, request, call, "application/json");
-      return openWhole(operation, response, await response.text(limit), call);
+      return openWhole(operation, response, await response.text(target.replyBytes ?? limit), call);
     },
 
     async *stream(operation, request, call) {
