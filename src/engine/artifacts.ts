@@ -206,7 +206,7 @@ export class ArtifactWriter {
     const event = withMetadata(artifactEvent(journal.eventStart, json, append, lastChunk), metadata);
     if (metadata) journal.annotate(metadata);
     const update = { taskId: journal.id, contextId: journal.contextId, artifact, append };
-    journal.artifact(update, event, json.length - (append ? artifact.artifactId.length : 0));
+    journal.artifact(update, event, json);
     return { json, event, append };
   }
 

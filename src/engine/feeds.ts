@@ -76,7 +76,7 @@ class Reader implements Subscription {
 }
 
 /** One task's readers on this node. */
-export class Feed {
+class Feed {
   readonly readers = new Set<Reader>();
   /** The last event that is known to be committed. */
   head = 0;

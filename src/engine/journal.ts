@@ -88,6 +88,8 @@ export class Journal implements WriteSource {
   #tail: readonly string[];
   /** The artifacts as objects, once this turn has changed them. */
   #folded: Task | undefined;
+  /** The JSON of the task's artifact, if it has had just one update. */
+  #sole: string | undefined;
   #outOfBand = false;
   #pending = new Pending();
   #writing: { readonly pending: Pending; readonly write: TaskWrite } | undefined;
@@ -196,13 +198,15 @@ export class Journal implements WriteSource {
     return event;
   }
 
-  /** Adds an artifact update. `event` is its JSON, of which `size` characters are content. */
-  artifact(artifactUpdate: TaskArtifactUpdateEvent, event: string, size: number): void {
+  /** Adds an artifact update. `event` is its JSON, and `json` its artifact's. */
+  artifact(artifactUpdate: TaskArtifactUpdateEvent, event: string, json: string): void {
     const { taskSize } = this.#runtime.limits;
+    const size = json.length - (artifactUpdate.append ? artifactUpdate.artifact.artifactId.length : 0);
     this.checkSize(event);
     if (this.size + size > taskSize) {
       throw new RangeError(`The task's artifacts would pass limits.taskSize, which is ${taskSize}`);
     }
+    this.#sole = this.size === NONE.length ? json : undefined;
     this.size += size;
     if (this.size > MAX_FOLDED_SIZE) this.#folded = undefined;
     else {
@@ -305,7 +309,8 @@ export class Journal implements WriteSource {
   }
 
   #fold(): string {
-    if (this.#folded || this.#tail.length > 0) {
+    if (this.#sole !== undefined) this.#artifacts = `[${this.#sole}]`;
+    else if (this.#folded || this.#tail.length > 0) {
       this.#artifacts = artifactsJson((this.#folded ?? foldArtifacts(this.#artifacts, this.#tail)).artifacts);
       this.#tail = NO_EVENTS;
     }

@@ -12,6 +12,9 @@ import { Turn } from "./turn.ts";
 export const CUT_SHORT =
   "The server stopped while the agent was working on this task, so the work was cut short. It may be partly done.";
 
+const NOT_SAVED =
+  "The server could not save the agent's work on this task, so it was stopped. It may be partly done.";
+
 /** Runs or ends an abandoned task, if this node holds its lease and has no turn for it. Rejects with a `StoreError`. */
 export async function recover(runtime: Runtime, id: string, entry: Abandoned): Promise<void> {
   const { scheduler, logger, limits, abandoned } = runtime;
@@ -43,10 +46,12 @@ export async function recover(runtime: Runtime, id: string, entry: Abandoned): P
     logger.info(fields, "Resuming a turn that was cut short");
   else {
     logger.warn(fields, "A turn was cut short, so its task has failed");
-    const why = agent.resumable
-      ? `The server stopped during each of ${tries} tries at this task, so it was given up.`
-      : CUT_SHORT;
-    turn.stop("shutdown", "TASK_STATE_FAILED", why);
+    const givenUp = `The server stopped during each of ${tries} tries at this task, so it was given up.`;
+    turn.stop(
+      "shutdown",
+      "TASK_STATE_FAILED",
+      entry.refused ? NOT_SAVED : agent.resumable ? givenUp : CUT_SHORT,
+    );
   }
   scheduler.add(turn, scheduler.claim());
 }

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { nodeExchange } from "../bindings/http/node.ts";
-import { A2AError, quote } from "../protocol/errors.ts";
+import { A2AError, messageOf, quote } from "../protocol/errors.ts";
 import { newId } from "../protocol/ids.ts";
 import { isObject } from "../protocol/json.ts";
 import { WIRE_LIMITS } from "../protocol/limits.ts";
@@ -45,8 +45,6 @@ export function refuse(response: ServerResponse, status: number, why: string): v
       .writeHead(status, { "content-type": "text/plain; charset=utf-8", "x-content-type-options": "nosniff" })
       .end(why);
 }
-
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** The page and its back end, on loopback. */
 export class Inspector {

@@ -9,7 +9,7 @@ import {
   type StatusObject,
   type sendUnaryData,
 } from "@grpc/grpc-js";
-import { A2AError, toWireError } from "../../protocol/errors.ts";
+import { A2AError, messageOf, toWireError } from "../../protocol/errors.ts";
 import { parseOwn } from "../../protocol/json.ts";
 import type { WireLimits } from "../../protocol/limits.ts";
 import { isStreaming, type StreamingName, type UnaryName } from "../../protocol/operations.ts";
@@ -87,7 +87,7 @@ function decode({ request }: GrpcMethod, bytes: Buffer, { depth }: WireLimits): 
   try {
     return request.decode(bytes, depth);
   } catch (fault) {
-    throw new A2AError("INVALID_PARAMS", `The request ${fault instanceof Error ? fault.message : fault}`);
+    throw new A2AError("INVALID_PARAMS", `The request ${messageOf(fault)}`);
   }
 }
 

@@ -1,6 +1,7 @@
 // One SQLite connection: `node:sqlite` where the runtime has it, else libsql.
 
 import { createRequire } from "node:module";
+import { messageOf } from "../../protocol/errors.ts";
 import { isObject } from "../../protocol/json.ts";
 import { StoreError } from "../contract.ts";
 
@@ -181,5 +182,5 @@ export function toStoreError(error: unknown): StoreError {
   if (error instanceof StoreError) return error;
   const code = isObject(error) ? (error.errcode ?? error.rawCode) : undefined;
   const transient = typeof code === "number" && (code & 0xff) === SQLITE_BUSY;
-  return new StoreError(error instanceof Error ? error.message : String(error), { transient });
+  return new StoreError(messageOf(error), { transient });
 }

@@ -45,6 +45,9 @@ export type Packed = PackedTask | PackedOther;
 export function pack(write: Write): Packed {
   if (write.kind !== "task") return ["other", packHome(write.home), escapeOther(write)];
   const { create, status, events } = write;
+  const follow = write.follow === true || write.webhook !== undefined;
+  // Nobody else can be following a task that is being made, so the writer would drop these.
+  const areFolded = create && !follow && write.artifacts !== undefined;
   return [
     "task",
     write.id,
@@ -55,10 +58,10 @@ export function pack(write: Write): Packed {
     create?.fingerprint ?? null,
     write.seq ?? null,
     events.length,
-    events.join("\n"),
+    areFolded ? "" : events.join("\n"),
     stateNumber(write.state),
     write.outOfBand ? 1 : 0,
-    write.follow === true || write.webhook !== undefined,
+    follow,
     status?.updatedAt ?? null,
     status?.json ?? null,
     write.notes ?? null,

@@ -35,7 +35,7 @@ import type { Failure, ThreadMessage, ThreadMethods } from "./thread.ts";
 const OWN_FOLDER = ".parley";
 
 /** Where tasks go unless `store` says otherwise. */
-export const DEFAULT_SQLITE_PATH = join(OWN_FOLDER, "tasks.db");
+const DEFAULT_SQLITE_PATH = join(OWN_FOLDER, "tasks.db");
 
 /** Opens the SQLite file at `path`, and makes it if need be. */
 export async function sqliteStore(path: string = DEFAULT_SQLITE_PATH): Promise<Store> {
