@@ -70,7 +70,10 @@ async function fillStore(
     "`ListTasks`, a later page": listing(() => ({ pageToken: nextPageToken })),
     "`ListTasks` by state": listing(() => ({ status: "TASK_STATE_INPUT_REQUIRED" })),
     "`ListTasks` by context": listing(() => ({ contextId: sample().contextId })),
-    "`ListTasks` by time": listing(() => ({ statusTimestampAfter: times[50] })),
+    "`ListTasks` by time, the latest 10,000": listing(() => ({
+      statusTimestampAfter: times[100 - 1_000_000 / size],
+    })),
+    "`ListTasks` by time, the later half": listing(() => ({ statusTimestampAfter: times[50] })),
     "a task": task,
     "a task in a random context": taskOf(TEXT, () => `,"contextId":"${randomUUID()}"`),
   };

@@ -58,6 +58,11 @@ export default {
       ),
     ];
   },
+  async steps() {
+    return [
+      cpuLine("Resumable task of three steps", ...(await compare([durable], overHttp(taskOf("steps"))))),
+    ];
+  },
   async single() {
     const [parley, peer] = await compare([durable, sdk], overHttp(task, 1));
     return [

@@ -191,3 +191,11 @@ test("an erased webhook secret is in none of the store's files", async () => {
     readdirSync(folder).filter((name) => readFileSync(join(folder, name)).includes("open-sesame")),
   ).toEqual([]);
 });
+
+test("a process that exits while its thread is at work prints nothing", async () => {
+  const body = `const writing = store.commit("node", writes);
+    store.takeLapsed("node", [], 1).then(() => writing);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() / 2);
+    process.exit();`;
+  for (let count = 0; count < 8; count++) expect((await inProcess(body, [creation()])).stderr).toBe("");
+});

@@ -27,6 +27,7 @@ import {
 import { Listeners } from "../listeners.ts";
 import type { ListedWebhook, StoredWebhook } from "../webhook-contract.ts";
 import { Database, toStoreError } from "./database.ts";
+import { exitLock } from "./exit-lock.ts";
 import { pack } from "./packing.ts";
 import { Reader } from "./reader.ts";
 import type { Failure, ThreadMessage, ThreadMethods } from "./thread.ts";
@@ -81,7 +82,11 @@ class Thread {
     // The built file, from the source too: a thread cannot load TypeScript. The process's own flags, such as
     // --input-type or a loader, are not meant for it.
     const script = new URL("../../../dist/store/sqlite/thread.js", import.meta.url);
-    this.#worker = new Worker(script, { workerData: file, execArgv: ["--no-warnings"] });
+    const { lock, drop } = exitLock();
+    this.#worker = new Worker(script, { workerData: { file, lock }, execArgv: ["--no-warnings"] }).on(
+      "exit",
+      drop,
+    );
     this.opened = this.#answer();
     this.#worker.on("message", (message: ThreadMessage) => {
       if (message === "changed") this.listeners.call();

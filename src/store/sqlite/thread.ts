@@ -5,6 +5,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { type Home, type Retention, StoreError } from "../contract.ts";
 import type { StoredWebhook } from "../webhook-contract.ts";
 import { Database, toStoreError } from "./database.ts";
+import { unlessExiting } from "./exit-lock.ts";
 import { checkFormat, migrate } from "./migrations.ts";
 import type { Packed } from "./packing.ts";
 import { Upkeep } from "./upkeep.ts";
@@ -41,6 +42,8 @@ function toFailure(cause: unknown): Failure {
   return { failure: message, transient };
 }
 
+const { file, lock }: { file: string; lock: Int32Array } = workerData;
+
 const send = (message: ThreadMessage): void => parentPort?.postMessage(message);
 
 function open(path: string): Database {
@@ -69,9 +72,11 @@ function listen(database: Database): void {
   let dataVersion = database.number("PRAGMA data_version");
   const watching = setInterval(() => {
     const previous = dataVersion;
-    quietly(() => {
-      dataVersion = database.number("PRAGMA data_version");
-    });
+    unlessExiting(lock, () =>
+      quietly(() => {
+        dataVersion = database.number("PRAGMA data_version");
+      }),
+    );
     if (dataVersion !== previous) send("changed");
   }, WATCH_EVERY_MS);
 
@@ -92,7 +97,7 @@ function listen(database: Database): void {
     },
   };
 
-  parentPort?.on("message", ([method, ...values]: [keyof ThreadMethods, ...unknown[]]) => {
+  function answer([method, ...values]: [keyof ThreadMethods, ...unknown[]]): void {
     try {
       send({ value: Reflect.apply(methods[method], methods, values) });
     } catch (error) {
@@ -102,7 +107,9 @@ function listen(database: Database): void {
     // The thread ends once nothing holds it. Deno's port has no `close`.
     if (method === "close") parentPort?.unref();
     else if (writer.repeats.isFull) quietly(() => writer.transaction(() => writer.repeats.move()));
-  });
+  }
+
+  parentPort?.on("message", (call) => unlessExiting(lock, () => answer(call)));
 }
 
 /** For work that is tried again later. What made it fail also fails the commits, which report it. */
@@ -112,9 +119,11 @@ function quietly(work: () => void): void {
   } catch {}
 }
 
-try {
-  listen(open(String(workerData)));
-  send({ value: undefined });
-} catch (error) {
-  send(toFailure(error));
-}
+unlessExiting(lock, () => {
+  try {
+    listen(open(file));
+    send({ value: undefined });
+  } catch (error) {
+    send(toFailure(error));
+  }
+});
