@@ -28,6 +28,13 @@ const MAX_WRITES = 1024;
 const MAX_CHARACTERS = 8 * 1024 * 1024;
 /** While writes keep arriving, a commit waits up to this many turns of the event loop for more. */
 const MAX_FILLING_TURNS = 4;
+/**
+ * Most of a small commit's cost is its sync. So after one that took this long, the next waits a moment for as many
+ * writers as were about then, up to a number past which a sync is cheap beside them. A lone writer never waits.
+ */
+const COSTLY_COMMIT_MS = 0.25;
+const MAX_AWAITED = 64;
+const MAX_WAIT_MS = 1;
 /** Enough to get past one dropped connection. */
 const IMPATIENT_TRIES = 2;
 const FIRST_RETRY_MS = 25;
@@ -48,6 +55,8 @@ export class Committer {
   #givenUp = false;
   #seen = 0;
   #turns = 0;
+  #awaited = 0;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(store: Store, node: string, telemetry: () => Telemetry | undefined) {
     this.#store = store;
@@ -57,7 +66,7 @@ export class Committer {
 
   enqueue(source: WriteSource): void {
     this.#waiting.push(source);
-    if (!this.#busy) this.#startFilling();
+    if (!this.#busy || (this.#timer && this.#waiting.length >= this.#awaited)) this.#startFilling();
   }
 
   /** Makes one write. Rejects with a `StoreError`. */
@@ -79,6 +88,8 @@ export class Committer {
   #startFilling(): void {
     this.#busy = true;
     this.#seen = this.#turns = 0;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
     const telemetry = this.#telemetry();
     if (telemetry) telemetry.apart(() => setImmediate(this.#fill));
     else setImmediate(this.#fill);
@@ -86,10 +97,18 @@ export class Committer {
 
   readonly #fill = (): void => {
     const { length } = this.#waiting;
-    if (length > this.#seen && length > 1 && ++this.#turns < MAX_FILLING_TURNS) {
+    this.#timer = undefined;
+    if (length < this.#awaited) {
+      this.#timer = setTimeout(this.#stopWaiting, MAX_WAIT_MS);
+    } else if (length > this.#seen && length > 1 && ++this.#turns < MAX_FILLING_TURNS) {
       this.#seen = length;
       setImmediate(this.#fill);
     } else void this.#drain();
+  };
+
+  readonly #stopWaiting = (): void => {
+    this.#awaited = 0;
+    this.#fill();
   };
 
   async #drain(): Promise<void> {
@@ -119,6 +138,7 @@ export class Committer {
   async #attempt(batch: readonly Taken[]): Promise<Taken[]> {
     let results: readonly WriteResult[] = [];
     let failure: StoreError | undefined;
+    const start = performance.now();
     try {
       const committing = this.#store.commit(
         this.#node,
@@ -129,6 +149,8 @@ export class Committer {
     } catch (cause) {
       failure = cause instanceof StoreError ? cause : new StoreError(String(cause), { cause });
     }
+    const wasCostly = performance.now() - start >= COSTLY_COMMIT_MS;
+    this.#awaited = wasCostly ? Math.min(batch.length + this.#waiting.length, MAX_AWAITED) : 0;
     return batch.filter((taken, index) => {
       const result = results[index] ?? failure ?? new StoreError("the store gave no result for a write");
       const waits = ++taken.tries < IMPATIENT_TRIES || taken.source.patient;

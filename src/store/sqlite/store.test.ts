@@ -193,9 +193,8 @@ test("an erased webhook secret is in none of the store's files", async () => {
 });
 
 test("a process that exits while its thread is at work prints nothing", async () => {
-  const body = `const writing = store.commit("node", writes);
-    store.takeLapsed("node", [], 1).then(() => writing);
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() / 2);
+  const body = `const calls = Array.from({ length: 5000 }, () => store.takeLapsed("node", [], 1));
+    await calls[20];
     process.exit();`;
-  for (let count = 0; count < 8; count++) expect((await inProcess(body, [creation()])).stderr).toBe("");
+  for (let count = 0; count < 20; count++) expect((await inProcess(body)).stderr).toBe("");
 });
