@@ -27,8 +27,9 @@ export interface Callers {
   close(): void;
 }
 
-const ROUNDS = 3;
-const ROUND_MS = Number(process.env.BENCH_ROUND_MS ?? 1500);
+const WARM_UPS = 2;
+const ROUNDS = 5;
+const ROUND_MS = Number(process.env.BENCH_ROUND_MS ?? 1000);
 
 export const durable: Entry = { server: "parley", store: "sqlite" };
 export const inMemory: Entry = { server: "parley", store: "memory" };
@@ -114,15 +115,16 @@ export async function withServers<const Entries extends readonly Entry[], T>(
   }
 }
 
-/** Each round's figures for each runner, after one to warm up, as medians. */
+/** Each round's figures for each runner, after those that warm it up, as medians. */
 export async function alternate<const Runners extends readonly (() => Promise<Figures>)[]>(
   runners: Runners,
 ): Promise<{ [Index in keyof Runners]: Figures }> {
   const rounds = runners.map((): Figures[] => []);
-  for (let count = 0; count <= ROUNDS; count++) {
+  for (let count = 0; count < WARM_UPS + ROUNDS; count++) {
     for (const [index, run] of runners.entries()) rounds[index]?.push(await run());
   }
-  const medians = rounds.map(([, ...figures]) => {
+  const medians = rounds.map((all) => {
+    const figures = all.slice(WARM_UPS);
     const median = (key: keyof Figures): number => quantile(figures.map((figure) => figure[key]));
     return { cpu: median("cpu"), rate: median("rate"), p50: median("p50"), p99: median("p99") };
   });

@@ -1,16 +1,31 @@
 // Prints Parley's cost beside the official JS SDK's. Usage: npm run bench -- [NAME...] [--chart FILE]
 
-import { readdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { chart } from "./chart.ts";
 import type { Result, Rows } from "./measure.ts";
 import { tableRow } from "./result.ts";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { chart: { type: "string" } } });
-const files = readdirSync(join(import.meta.dirname, "rows")).sort();
-const modules: { default: Rows }[] = await Promise.all(files.map((file) => import(`./rows/${file}`)));
+const files = [
+  "unary",
+  "bindings",
+  "frameworks",
+  "streams",
+  "client",
+  "security",
+  "webhooks",
+  "postgres",
+  "large",
+  "scale",
+  "registry",
+  "tools",
+  "peer",
+  "database",
+  "soak",
+];
+const modules: { default: Rows }[] = await Promise.all(files.map((file) => import(`./rows/${file}.js`)));
 const rows: Rows = Object.assign({}, ...modules.map((module) => module.default));
 
 const unknown = positionals.find((name) => !Object.hasOwn(rows, name));
