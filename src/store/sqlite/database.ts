@@ -49,7 +49,8 @@ function builtInDriver(path: string): Driver | undefined {
     exec: (sql) => database.exec(sql),
     close: () => database.close(),
     prepare(sql) {
-      const statement = database.prepare(sql);
+      // Node builds SQLite with STAT4, which plans a query anew for each value of a bare parameter. A + hides it.
+      const statement = database.prepare(sql.replaceAll("?", "+?"));
       statement.setReturnArrays(true);
       return {
         run: (values) => statement.run(...values),
