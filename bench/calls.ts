@@ -56,6 +56,16 @@ export const taskOf = (
 
 export const task = taskOf(TEXT);
 
+/** A call that posts one of these bodies, whose reply must be the finished task with that id. */
+export function askingAgain(known: readonly { readonly id: string; readonly body: string }[]): Call {
+  return async (connection) => {
+    const { id, body } = known[Math.floor(Math.random() * known.length)];
+    const reply = await connection.post("/", body);
+    check(isEcho(reply) && reply.includes(`"id":"${id}"`), reply);
+    return 1;
+  };
+}
+
 /** Whether a stream holds every chunk in order, and then the task's completion. */
 export function isWholeStream(reply: string, count: number): boolean {
   let at = 0;

@@ -7,6 +7,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { connectRegistry, type RegistrySearch, serveRegistry } from "parley-a2a/registry";
+import { check } from "../calls.ts";
 import { medianMs, type Result, type Rows } from "../measure.ts";
 
 const CARDS = 10_000;
@@ -72,7 +73,9 @@ export default {
       if ((await registry.search("agent")).totalSize !== CARDS) throw new Error("Some cards were not read");
       const results: Result[] = [];
       for (const [what, search] of Object.entries(SEARCHES)) {
-        const parley = await medianMs(() => registry.search(search), 201);
+        const parley = await medianMs(async () => {
+          check((await registry.search(search)).totalSize > 0, `no card for ${what}`);
+        }, 201);
         results.push({ work: `Registry search of 10,000 cards, round trip: ${what}`, unit: "ms", parley });
       }
       return results;

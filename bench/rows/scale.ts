@@ -5,7 +5,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { sqliteStore } from "parley-a2a/server";
-import { type Call, check, isEcho, posting, rpc, sendParams, TEXT, task, taskOf } from "../calls.ts";
+import { askingAgain, type Call, check, posting, rpc, sendParams, TEXT, task, taskOf } from "../calls.ts";
 import { Connection } from "../connection.ts";
 import { type Contender, type Entry, scratchFolder, startContender } from "../contender.ts";
 import {
@@ -65,7 +65,7 @@ async function fillStore(
   const sample = () => samples[Math.floor(Math.random() * samples.length)];
   const calls = {
     "`GetTask`": getOneOf(samples.map(({ id }) => id)),
-    "a repeated message": posting("/", () => sample().body, isEcho),
+    "a repeated message": askingAgain(samples),
     "`ListTasks`": listing(() => ({})),
     "`ListTasks`, a later page": listing(() => ({ pageToken: nextPageToken })),
     "`ListTasks` by state": listing(() => ({ status: "TASK_STATE_INPUT_REQUIRED" })),

@@ -33,6 +33,9 @@ async function idleCost(server: Contender): Promise<number> {
     rpc("SendStreamingMessage", sendParams("wait 600000")),
   );
   const after = await server.ask("rss");
+  // A stream that was refused has a whole reply by now, and holds no memory.
+  const ended = await Promise.race([...streams.map(([, reply]) => reply), undefined]);
+  check(ended === undefined, String(ended));
   for (const [connection] of streams) connection.close();
   return (after - before) / count;
 }

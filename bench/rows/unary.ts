@@ -1,13 +1,13 @@
 // Calls that answer once, over JSON-RPC.
 
 import { randomUUID } from "node:crypto";
-import { direct, isEcho, makeTask, posting, rpc, TEXT, task, taskOf } from "../calls.ts";
+import { askingAgain, type Call, direct, makeTask, rpc, TEXT, task, taskOf } from "../calls.ts";
 import { Connection } from "../connection.ts";
 import { compare, cpuLine, durable, inMemory, overHttp, type Rows, sdk } from "../measure.ts";
 
 /** A call that reads one of these tasks. */
-export const getOneOf = (ids: readonly string[]) =>
-  posting("/", () => rpc("GetTask", `{"id":"${ids[Math.floor(Math.random() * ids.length)]}"}`), isEcho);
+export const getOneOf = (ids: readonly string[]): Call =>
+  askingAgain(ids.map((id) => ({ id, body: rpc("GetTask", `{"id":"${id}"}`) })));
 
 /** Makes tasks one at a time, and gives their ids. */
 export async function makeTasks(url: string, count: number): Promise<string[]> {
