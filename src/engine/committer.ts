@@ -30,7 +30,7 @@ const MAX_CHARACTERS = 8 * 1024 * 1024;
 const MAX_FILLING_TURNS = 4;
 /**
  * Most of a small commit's cost is its sync. So after one that took this long, the next waits a moment for as many
- * writers as were about then, up to a number past which a sync is cheap beside them. A lone writer never waits.
+ * writers as were about then, up to a number past which a sync is cheap beside them. A lone writer waits at most once.
  */
 const COSTLY_COMMIT_MS = 0.25;
 const MAX_AWAITED = 64;

@@ -17,7 +17,7 @@ function callsIn(script) {
 
 /** The words of a call that the command line does not know. */
 function unknownIn(call) {
-  if (call.startsWith("help ")) return [];
+  if (call.startsWith("help ") || call === "--help") return [];
   const command = COMMANDS.find((each) => namesOf(each).some((name) => `${call} `.startsWith(`${name} `)));
   if (!command) return [call];
   const known = flagsOf(command).flatMap(({ name, short, aliases = [] }) => [

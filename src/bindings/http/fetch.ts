@@ -15,7 +15,11 @@ const SMALL_BODY_BYTES = 16 * 1024;
 
 async function deliver(request: Request, reader: BodyReader): Promise<void> {
   try {
-    const isSmall = Number(request.headers.get("content-length") ?? Infinity) <= SMALL_BODY_BYTES;
+    const { headers } = request;
+    // A host may inflate a body and leave its declared length as it was.
+    const isSmall =
+      Number(headers.get("content-length") ?? Infinity) <= SMALL_BODY_BYTES &&
+      !headers.has("content-encoding");
     // Cancelling the rest of a refused body would make some hosts drop the connection, and the answer with it.
     const chunks = isSmall
       ? [new Uint8Array(await request.arrayBuffer())]
