@@ -4,8 +4,8 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { AgentCard } from "../protocol/card-types.ts";
 import type { Content } from "../protocol/content.ts";
 import type { Duration } from "../protocol/duration.ts";
-import type { FileContent } from "../protocol/parts.ts";
-import type { JsonObject, Message, Part, Task, TaskState } from "../protocol/types.ts";
+import type { TurnResult } from "../protocol/turn-result.ts";
+import type { JsonObject } from "../protocol/types.ts";
 import type { Outcome } from "./running-task.ts";
 
 /** What `connect` of `parley-a2a/client` gives. */
@@ -35,19 +35,8 @@ export interface DelegateOptions<Data = unknown> {
   timeout?: Duration;
 }
 
-/** Where a child task has come to: its end, or a pause. The fields are those of the client's `Result`. */
-export interface Delegated<Data = unknown> {
-  readonly state: TaskState;
-  readonly task: Task | undefined;
-  readonly message: Message | undefined;
-  readonly taskId: string | undefined;
-  readonly contextId: string | undefined;
-  readonly parts: Part[];
-  readonly text: string;
-  readonly data: Data | undefined;
-  readonly files: FileContent[];
-  /** What the child asks. It is set exactly when the child is paused. */
-  readonly question: string | undefined;
+/** Where a child task has come to: its end, or a pause. */
+export interface Delegated<Data = unknown> extends TurnResult<Data> {
   /** Answers the child's question without troubling the parent's caller. */
   answer(content: Content): Promise<Delegated<Data>>;
   /**

@@ -4,8 +4,9 @@ import { printable } from "../bindings/client-errors.ts";
 import type { Content } from "../protocol/content.ts";
 import { A2AError, type ErrorCode } from "../protocol/errors.ts";
 import { SKILL_SCHEMAS_EXTENSION } from "../protocol/names.ts";
-import { dataOf, type FileContent, filesOf, textOf } from "../protocol/parts.ts";
+import { dataOf, filesOf, textOf } from "../protocol/parts.ts";
 import { isPaused } from "../protocol/states.ts";
+import type { TurnResult } from "../protocol/turn-result.ts";
 import type { Artifact, Message, Part, Task, TaskState } from "../protocol/types.ts";
 import { joined } from "./catch-up.ts";
 import type { Origin } from "./expect.ts";
@@ -13,24 +14,7 @@ import type { FollowOptions, SendOptions } from "./options.ts";
 import type { Run } from "./run.ts";
 
 /** A completed task, a paused one, or a direct message. */
-export interface Result<Data = unknown> {
-  /** `TASK_STATE_COMPLETED` for a direct message. */
-  readonly state: TaskState;
-  /** The protocol's own task, unless the agent answered without one. */
-  readonly task: Task | undefined;
-  /** The direct message, or else the message of the task's status. */
-  readonly message: Message | undefined;
-  readonly taskId: string | undefined;
-  readonly contextId: string | undefined;
-  /** The parts of the task's artifacts, or without any, those of `message`. */
-  readonly parts: Part[];
-  /** The text in `parts`, one part to a line. */
-  readonly text: string;
-  /** A typed skill's result, or else the first data part. With `expect.schema`, what the schema made of it, and `undefined` at a pause. */
-  readonly data: Data | undefined;
-  readonly files: FileContent[];
-  /** What the agent asks. It is set, and never empty, exactly when the task is paused. */
-  readonly question: string | undefined;
+export interface Result<Data = unknown> extends TurnResult<Data> {
   /** Sends the next message: to the task if it is paused, and otherwise in the same context. */
   answer(content: Content, options?: SendOptions<Data>): Promise<Result<Data>>;
   /** Waits for the task to go on without a message, as after an authorization that is given out of band. */
@@ -67,7 +51,7 @@ export async function resultOf<Data>(
 export async function readResult<Data>(
   { url, task, message: direct }: Origin & { message?: Message },
   options: SendOptions<Data>,
-): Promise<Omit<Result<Data>, keyof Continuation<Data>>> {
+): Promise<TurnResult<Data>> {
   const { historyLength, expect } = options;
   const origin = { url, task };
   const message = direct ?? (task && lastWordOf(task));
