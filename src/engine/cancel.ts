@@ -34,12 +34,13 @@ async function cancelWithoutLease(runtime: Runtime, agent: Agent, task: StoredTa
     follow: true,
   });
   runtime.refresh([id]);
-  if (result === "done" && agent.adapter && isPaused(task.state)) {
+  if (result !== "done") return;
+  if (agent.adapter && isPaused(task.state)) {
     const telling = agent.adapter.canceledAtPause(id, runtime.logger);
     runtime.waitUntil?.(telling);
   }
   const { children } = notesOf(task);
-  if (result !== "done" || !children) return;
+  if (!children) return;
   const releasing = runtime.delegator.release(agent, id, children);
   runtime.waitUntil?.(releasing);
 }
