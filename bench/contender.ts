@@ -2,7 +2,7 @@
 
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Listening, Setup } from "./servers/child.ts";
 
@@ -21,10 +21,24 @@ export interface Contender extends Listening {
 }
 
 /** A folder on the project's own disk, since the system's temporary one may be in memory. */
-export function scratchFolder(): string {
+function scratchFolder(): string {
   const parent = join(import.meta.dirname, "..", "scratch");
   mkdirSync(parent, { recursive: true });
   return mkdtempSync(join(parent, "bench-"));
+}
+
+/** Runs `work` in such a folder, and removes it. */
+export async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = scratchFolder();
+  return work(folder).finally(() => rmSync(folder, { recursive: true }));
+}
+
+const MICROSECONDS_PER_TICK = 10_000;
+
+/** The µs of CPU that a process and its ended children have used. It reads /proc, so it needs Linux. */
+export function cpuOfProcess(pid: number | string): number {
+  const ticks = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 15);
+  return ticks.reduce((sum, each) => sum + Number(each), 0) * MICROSECONDS_PER_TICK;
 }
 
 /** Starts a server. `BENCH_NODE_OPTIONS` goes to its Node, as for a profile. */

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import pg from "pg";
 import { postgresFolder, startPostgres } from "../../test/postgres-server.ts";
 import { type Call, streamOf, task } from "../calls.ts";
+import { cpuOfProcess } from "../contender.ts";
 import { overHttp, type Result, type Rows, round, withServers } from "../measure.ts";
 
-const MICROSECONDS_PER_TICK = 10_000;
 const STORED_TASKS = 1_000_000;
 
 const SIZES = `SELECT (pg_current_wal_lsn() - '0/0')::float8 AS wal, sum(pg_total_relation_size(oid))::float8 AS disk
@@ -24,11 +24,8 @@ const COPY_ITS_FINGERPRINT =
 
 /** The µs of CPU that a server and its children have used, those that have ended too. */
 function cpuOf(pid: string): number {
-  const read = (path: string): string => readFileSync(`/proc/${path}`, "utf8");
-  const ticks = (one: string): number[] =>
-    read(`${one}/stat`).split(") ")[1]?.split(" ").slice(11, 15).map(Number) ?? [];
-  const family = [pid, ...read(`${pid}/task/${pid}/children`).trim().split(" ")];
-  return family.flatMap(ticks).reduce((sum, each) => sum + each) * MICROSECONDS_PER_TICK;
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
+  return [pid, ...children].reduce((sum, each) => sum + cpuOfProcess(each), 0);
 }
 
 export default {

@@ -2,11 +2,10 @@
 
 import { execFileSync } from "node:child_process";
 import { randomBytes, randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Call, check, makeTask, posting, rpc, sendParams, task } from "../calls.ts";
 import { Connection } from "../connection.ts";
-import { type Contender, scratchFolder } from "../contender.ts";
+import { type Contender, inScratch } from "../contender.ts";
 import { compare, durable, overHttp, type Rows, round, sdk, withServers } from "../measure.ts";
 import { getOneOf, makeTasks } from "./unary.ts";
 
@@ -66,46 +65,47 @@ export default {
   },
   async "slow-disk"() {
     if (process.platform !== "linux") return [];
-    const folder = scratchFolder();
-    const library = join(folder, "slow-sync.so");
-    execFileSync("cc", [
-      "-shared",
-      "-fPIC",
-      "-o",
-      library,
-      join(import.meta.dirname, "../../../bench/slow-sync.c"),
-    ]);
-    return withServers([{ ...durable, env: { LD_PRELOAD: library } }, durable], async (servers) => {
-      const figures = [];
-      for (const server of servers) {
-        const get = getOneOf(await makeTasks(server.url, 20));
-        await round(server, overHttp(task, 512)(server));
-        const many = await round(server, overHttp(task, 512)(server));
-        const [, reads] = await Promise.all([
-          round({ ask: async () => 0 }, overHttp(task, 8)(server)),
-          round(server, overHttp(get, 1)(server)),
-        ]);
-        figures.push({ rate: many.rate, p50: reads.p50 });
-      }
-      const [slow, fast] = figures;
-      const peerName = "Parley on this disk";
-      return [
-        {
-          work: "Tasks on a disk that syncs in 5 ms, 512 connections",
-          unit: "a second",
-          parley: slow.rate,
-          peer: fast.rate,
-          peerName,
-          moreIsBetter: true,
-        },
-        {
-          work: "`GetTask` on that disk while others write, p50",
-          unit: "µs",
-          parley: slow.p50,
-          peer: fast.p50,
-          peerName,
-        },
-      ];
-    }).finally(() => rmSync(folder, { recursive: true }));
+    return inScratch((folder) => {
+      const library = join(folder, "slow-sync.so");
+      execFileSync("cc", [
+        "-shared",
+        "-fPIC",
+        "-o",
+        library,
+        join(import.meta.dirname, "../../../bench/slow-sync.c"),
+      ]);
+      return withServers([{ ...durable, env: { LD_PRELOAD: library } }, durable], async (servers) => {
+        const figures = [];
+        for (const server of servers) {
+          const get = getOneOf(await makeTasks(server.url, 20));
+          await round(server, overHttp(task, 512)(server));
+          const many = await round(server, overHttp(task, 512)(server));
+          const [, reads] = await Promise.all([
+            round({ ask: async () => 0 }, overHttp(task, 8)(server)),
+            round(server, overHttp(get, 1)(server)),
+          ]);
+          figures.push({ rate: many.rate, p50: reads.p50 });
+        }
+        const [slow, fast] = figures;
+        const peerName = "Parley on this disk";
+        return [
+          {
+            work: "Tasks on a disk that syncs in 5 ms, 512 connections",
+            unit: "a second",
+            parley: slow.rate,
+            peer: fast.rate,
+            peerName,
+            moreIsBetter: true,
+          },
+          {
+            work: "`GetTask` on that disk while others write, p50",
+            unit: "µs",
+            parley: slow.p50,
+            peer: fast.p50,
+            peerName,
+          },
+        ];
+      });
+    });
   },
 } satisfies Rows;

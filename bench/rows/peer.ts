@@ -3,11 +3,10 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { createInterface } from "node:readline";
 import { direct, streamOf, task } from "../calls.ts";
-import type { Contender } from "../contender.ts";
+import { type Contender, cpuOfProcess } from "../contender.ts";
 import {
   alternate,
   cpuLine,
@@ -20,20 +19,12 @@ import {
 } from "../measure.ts";
 import { getOneOf, makeTasks } from "./unary.ts";
 
-const TICK_MICROSECONDS = 10_000;
-
 async function startPeer(program: string): Promise<Contender> {
   const child = spawn(program, { env: { ...process.env, PORT: "0" }, stdio: ["ignore", "pipe", "inherit"] });
   const [url] = await once(createInterface(child.stdout), "line");
   return {
     url,
-    async ask() {
-      const [user, system] = readFileSync(`/proc/${child.pid}/stat`, "utf8")
-        .split(") ")[1]
-        .split(" ")
-        .slice(11);
-      return (Number(user) + Number(system)) * TICK_MICROSECONDS;
-    },
+    ask: async () => cpuOfProcess(String(child.pid)),
     stop: async () => void child.kill(),
   };
 }

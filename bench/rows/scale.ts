@@ -1,13 +1,12 @@
 // Stores that hold many tasks.
 
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { sqliteStore } from "parley-a2a/server";
 import { askingAgain, type Call, check, posting, rpc, sendParams, TEXT, task, taskOf } from "../calls.ts";
 import { Connection } from "../connection.ts";
-import { type Contender, type Entry, scratchFolder, startContender } from "../contender.ts";
+import { type Contender, type Entry, inScratch, startContender } from "../contender.ts";
 import {
   alternate,
   cpuLine,
@@ -33,11 +32,6 @@ const listing = (params: () => object): Call =>
     () => rpc("ListTasks", JSON.stringify(params())),
     (reply) => reply.includes('"tasks":[{'),
   );
-
-async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = scratchFolder();
-  return work(folder).finally(() => rmSync(folder, { recursive: true }));
-}
 
 /** Fills a store, and gives calls that each reach into all of it. */
 async function fillStore(
